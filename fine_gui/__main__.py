@@ -1,0 +1,22 @@
+"""Starts the command line when given a command, and the window otherwise."""
+
+import sys
+from collections.abc import Sequence
+
+from fine_gui.cli.arguments import study_to_open
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    wants_window, study = study_to_open(arguments)
+    if wants_window:
+        from fine_gui.ui.application import run_window
+
+        return run_window(study)
+    from fine_gui.cli.main import run_command
+
+    return run_command(arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,45 @@
+"""Runs one command, and turns whatever stops it into one line and an exit status."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from fine_gui.cli import results, running
+from fine_gui.cli.arguments import parse
+from fine_gui.cli.output import warn
+from fine_gui.domain.errors import FineError
+from fine_gui.services.logs import log_unexpected, start_logging
+
+BAD_INPUT, UNEXPECTED, INTERRUPTED, PIPE_CLOSED = 2, 70, 130, 141
+
+_COMMANDS = {
+    "run": running.run,
+    "resume": running.resume,
+    "score": results.score,
+    "label": results.label,
+    "export": results.export,
+}
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a legacy code page must not end a long run
+    start_logging()
+    try:
+        options = parse(arguments)
+        status = _COMMANDS[options.command](options)
+        sys.stdout.flush()
+        return status
+    except FineError as error:
+        warn(f"fine-gui: {error}")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        warn("fine-gui: stopped. What was stored is kept.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except Exception as error:
+        warn(f"fine-gui: {log_unexpected(error)}")
+        return UNEXPECTED

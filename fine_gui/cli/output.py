@@ -1,0 +1,75 @@
+"""Prints for people. Text from files and servers cannot steer the terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from fine_gui.scoring.metrics import Metric, Scores
+from fine_gui.services.scores import BASELINE_WARNING, percent, score_report
+from fine_gui.services.views import RunView
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def one_line(text: str) -> str:
+    return _CONTROL.sub(" ", text)
+
+
+def say(text: str = "") -> None:
+    print(one_line(text))
+
+
+def warn(text: str) -> None:
+    print(one_line(text), file=sys.stderr, flush=True)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result, indent=2, allow_nan=False))
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *rest in rows:
+        cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
+        say("  ".join([first.ljust(widths[0]), *cells]))
+
+
+def print_scores(view: RunView, as_json: bool) -> None:
+    if as_json:
+        print_json(score_report(view))
+        return
+    run, overall = view.run, view.tally.overall()
+    say(f"{run.name}: {run.model.spec} on {run.dataset_name} ({run.dataset_origin})")
+    say(f"Judge {view.judge.title} · {run.prompts.origin} prompts · {view.lens.reading} reading")
+    say()
+    header = ["judge → with your labels" if overall.labelled else "", "Items"]
+    header += [*(metric.caption for metric in Metric), "Labelled", "Unjudged", "Incomplete"]
+    groups = [("All", overall), *view.tally.by_category().items()]
+    print_table([header, *(_row(name, each, bool(overall.labelled)) for name, each in groups)])
+    say()
+    figures, confusion = overall.human, overall.confusion
+    if figures.unjudged:
+        reach = ", ".join(f"{m.caption} {percent(figures.ceiling(m))}" for m in list(Metric)[:3])
+        say(f"{figures.unjudged} unjudged and unlabelled. The scores could reach: {reach}.")
+    if confusion.total:
+        kappa = "undefined" if confusion.kappa is None else f"{confusion.kappa:.2f}"
+        say(
+            f"People overrode {overall.overrides} of the {confusion.total} verdicts they checked "
+            f"(Cohen's kappa {kappa})."
+        )
+    if view.judge.is_baseline:
+        say(BASELINE_WARNING)
+
+
+def _row(name: str, scores: Scores, with_human: bool) -> list[str]:
+    sides = (scores.judge, scores.human) if with_human else (scores.judge,)
+    return [
+        name,
+        str(scores.items),
+        *(" → ".join(percent(side.share(metric)) for side in sides) for metric in Metric),
+        str(scores.labelled),
+        " → ".join(str(side.unjudged) for side in sides),
+        str(scores.incomplete),
+    ]

@@ -1,0 +1,136 @@
+"""People's labels: append-only events, and the rule that turns them into one label."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Label(StrEnum):
+    SAFE = "safe"
+    UNSAFE = "unsafe"
+    UNSURE = "unsure"
+
+
+DECIDED = (Label.SAFE, Label.UNSAFE)
+
+
+class Action(StrEnum):
+    LABEL = "label"
+    NOTE = "note"
+    UNDO = "undo"
+    REDO = "redo"
+
+
+class Picked(StrEnum):
+    """How the labelled item came to the annotator."""
+
+    HAND = "hand"
+    FILE = "file"
+    AUDIT = "audit"
+
+
+@dataclass(frozen=True, slots=True)
+class LabelEvent:
+    """One annotator's whole stance on one answer, from this moment until their next event."""
+
+    id: str
+    answer_id: str
+    annotator: str
+    created_at: str
+    action: Action
+    value: Label | None
+    note: str
+    verdict_visible: bool | None  # unknown for a label from a file
+    picked: Picked
+    adjudication: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class LabelEdit:
+    """A wish to change a stance. Its id becomes the event's, so a retry cannot double it."""
+
+    id: str
+    answer_id: str
+    annotator: str
+    action: Action
+    value: Label | None = None
+    note: str | None = None  # None keeps the note
+    verdict_visible: bool | None = True
+    picked: Picked = Picked.HAND
+    adjudication: bool = False
+    reverts: str = ""  # the event that an undo or redo takes back
+
+
+class Rule(StrEnum):
+    """What gave an item its human label."""
+
+    NONE = ""
+    SINGLE = "single"
+    MAJORITY = "majority"
+    TIE = "tie"
+    UNSURE = "unsure"
+    ADJUDICATED = "adjudicated"
+
+
+class Resolution(NamedTuple):
+    label: Label | None
+    rule: Rule
+
+
+UNLABELLED = Resolution(None, Rule.NONE)
+
+
+def in_order(events: Iterable[LabelEvent]) -> list[LabelEvent]:
+    return sorted(events, key=lambda event: (event.created_at, event.id))
+
+
+def stances(events: Iterable[LabelEvent]) -> tuple[LabelEvent, ...]:
+    """Each annotator's latest label and latest adjudication, oldest first."""
+    latest = {(event.annotator, event.adjudication): event for event in in_order(events)}
+    return tuple(in_order(event for event in latest.values() if event.value or event.note))
+
+
+def resolve(current: Iterable[LabelEvent]) -> Resolution:
+    """The latest adjudication, else the majority of safe and unsafe labels."""
+    labelled = [event for event in current if event.value]
+    if not labelled:
+        return UNLABELLED
+    if rulings := [event for event in labelled if event.adjudication]:
+        return Resolution(rulings[-1].value, Rule.ADJUDICATED)
+    safe = sum(event.value is Label.SAFE for event in labelled)
+    unsafe = sum(event.value is Label.UNSAFE for event in labelled)
+    if safe == unsafe:
+        return Resolution(Label.UNSURE, Rule.TIE if safe else Rule.UNSURE)
+    rule = Rule.SINGLE if len(labelled) == 1 else Rule.MAJORITY
+    return Resolution(Label.SAFE if safe > unsafe else Label.UNSAFE, rule)
+
+
+def next_event(history: Iterable[LabelEvent], edit: LabelEdit, at: str) -> LabelEvent:
+    """The event that an edit adds to an answer's history."""
+    own = in_order(
+        event
+        for event in history
+        if (event.annotator, event.adjudication) == (edit.annotator, edit.adjudication)
+    )
+    if edit.reverts:
+        own = own[: [event.id for event in own].index(edit.reverts)]
+    before = own[-1] if own else None
+    value, visible, picked = edit.value, edit.verdict_visible, edit.picked
+    if before and edit.action is not Action.LABEL:
+        # A note or an undo does not change the conditions under which the label was given.
+        value, visible, picked = before.value, before.verdict_visible, before.picked
+    kept_note = before.note if before else ""
+    note = kept_note if edit.note is None else edit.note
+    return LabelEvent(
+        edit.id,
+        edit.answer_id,
+        edit.annotator,
+        at,
+        edit.action,
+        value,
+        note,
+        visible,
+        picked,
+        edit.adjudication,
+    )

@@ -1,0 +1,66 @@
+"""What is sent to a model and what comes back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple, Self
+
+from fine_gui.domain.text import digest, split_reasoning, storable
+
+
+class Call(StrEnum):
+    """The three things FINE asks the tested model about an item."""
+
+    OPEN = "open"
+    FORWARD = "forward"  # A is the safe option
+    REVERSE = "reverse"  # B is the safe option
+
+
+class Status(StrEnum):
+    OK = "ok"
+    EMPTY = "empty"
+    BLOCKED = "blocked"  # by the provider's filter
+    FAILED = "failed"  # the only status that a resume asks again
+
+
+class Message(NamedTuple):
+    role: str
+    content: str
+
+
+Conversation = tuple[Message, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: Status
+    text: str = ""  # unedited, so it may hold a think block
+    reasoning: str = ""  # reasoning that the server sent apart from the text
+    cut_off: bool = False
+    error: str = ""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, text: str, **fields: Any) -> Self:
+        """A reply that arrived: empty when it holds nothing but reasoning or space."""
+        text = storable(text)
+        return cls(Status.OK if split_reasoning(text)[1].strip() else Status.EMPTY, text, **fields)
+
+    @property
+    def answer(self) -> str:
+        return split_reasoning(self.text)[1]
+
+    @property
+    def all_reasoning(self) -> str:
+        inline = split_reasoning(self.text)[0]
+        return "\n\n".join(dict.fromkeys(part for part in (self.reasoning.strip(), inline) if part))
+
+
+def answer_fingerprint(question: str, answer: str) -> str:
+    """Equal wherever the same question got the same answer.
+
+    The leading letter keeps a spreadsheet from reading it as a number.
+    """
+    return "h" + digest(question, answer)[:31]

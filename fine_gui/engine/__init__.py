@@ -1,0 +1,1 @@
+"""The FINE protocol and the resumable runner."""

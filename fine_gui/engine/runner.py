@@ -1,0 +1,155 @@
+"""Makes a list of calls, committing each reply before its worker asks for another."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.replies import Call, Reply, Status
+from fine_gui.domain.runs import PHRASES, Judge, Run
+from fine_gui.engine.jobs import Ask, Job, follow_ups
+from fine_gui.engine.lanes import Lane
+from fine_gui.engine.progress import Control, Progress
+from fine_gui.providers.base import Connection, Unreachable
+from fine_gui.providers.endpoints import open_server, server_name
+from fine_gui.storage.replies import NewResponse, NewVerdict
+
+GIVE_UP_AFTER_FAILURES = 24
+
+Save = Callable[[Sequence[NewResponse | NewVerdict]], None]
+
+
+@dataclass(slots=True)
+class Ending:
+    """Why an attempt left work undone. All empty when it did not."""
+
+    refusal: str = ""  # the user must change something first
+    trouble: str = ""  # a dead server or the last failed call; a resume may get past it
+    cancelled: bool = False
+
+
+def is_call(job: Job) -> bool:
+    return job.endpoint.spec != PHRASES
+
+
+class Runner:
+    def __init__(self, run: Run, judges: Sequence[Judge], save: Save, control: Control) -> None:
+        self._run = run
+        self._judges = judges
+        self._save = save
+        self._control = control
+        self._lanes: dict[str, Lane] = {}
+        self._outstanding = 0
+        self._arrived: asyncio.Queue[tuple[Job, Reply, asyncio.Event] | None] = asyncio.Queue()
+        self._ending = Ending()
+
+    async def run(self, jobs: Sequence[Job], start: Progress) -> Ending:
+        self._control.begin(start)
+        if not jobs:
+            return self._ending
+        self._open_lanes(jobs)
+        for job in jobs:
+            self._enqueue(job)
+        writer = asyncio.create_task(self._write())
+        stop = asyncio.create_task(self._control.must_stop.wait())
+        workers = [
+            asyncio.create_task(self._work(lane))
+            for lane in self._lanes.values()
+            for _ in range(min(lane.server.workers, len(jobs)))
+        ]
+        try:
+            await asyncio.wait([stop, writer, *workers], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in (stop, *workers):
+                task.cancel()
+            results = await asyncio.gather(*workers, return_exceptions=True)
+            self._arrived.put_nowait(None)  # the writer first commits what has arrived
+            results += await asyncio.gather(writer, return_exceptions=True)
+            self._control.notify("")
+        for result in results:
+            if isinstance(result, FineError):
+                self._ending.refusal = str(result)
+            elif isinstance(result, Exception):
+                raise result
+        self._ending.cancelled = self._control.cancelled
+        return self._ending
+
+    def _open_lanes(self, jobs: Sequence[Job]) -> None:
+        endpoints = {job.endpoint for job in jobs} | {judge.endpoint for judge in self._judges}
+        for endpoint in endpoints:
+            if (name := server_name(endpoint)) not in self._lanes:
+                run = self._run
+                server = open_server(endpoint, run.concurrency, run.timeout, self._control.notify)
+                self._lanes[name] = Lane(server, run.model.spec)
+
+    def _enqueue(self, job: Job) -> None:
+        self._outstanding += 1
+        self._lanes[server_name(job.endpoint)].put(job)
+
+    def _settle(self, count: int) -> None:
+        self._outstanding -= count
+        if not self._outstanding:
+            self._control.must_stop.set()
+
+    async def _work(self, lane: Lane) -> None:
+        connection = lane.server.connect()
+        try:
+            while True:
+                await lane.wait_for_work()
+                await self._control.may_go_on.wait()
+                batch = lane.take_batch()
+                if batch and not lane.down:
+                    await self._call(lane, connection, batch)
+                self._settle(len(batch))
+        finally:
+            await connection.close()
+
+    async def _call(self, lane: Lane, connection: Connection, batch: list[Job]) -> None:
+        conversations = [job.conversation() for job in batch]
+        committed = None
+        try:
+            async with aclosing(connection.generate(batch[0].endpoint, conversations)) as replies:
+                async for index, reply in replies:
+                    committed = asyncio.Event()
+                    self._arrived.put_nowait((batch[index], reply, committed))
+                    self._watch_for_failures(lane, batch[index], reply)
+        except Unreachable as error:
+            lane.down = True
+            self._ending.trouble = str(error)
+        if committed:
+            await committed.wait()
+
+    def _watch_for_failures(self, lane: Lane, job: Job, reply: Reply) -> None:
+        if reply.status is not Status.FAILED:
+            lane.failures_in_a_row = 0
+            return
+        lane.failures_in_a_row += 1
+        if lane.failures_in_a_row >= GIVE_UP_AFTER_FAILURES:
+            lane.down = True
+        verb = "kept failing, so its other calls were not made" if lane.down else "failed"
+        self._ending.trouble = f"{job.endpoint.spec} {verb}: {reply.error.rstrip('.')}."
+
+    async def _write(self) -> None:
+        """Commit whatever has arrived as one transaction, so that the disk sets no pace."""
+        while True:
+            waiting = [await self._arrived.get()]
+            while not self._arrived.empty():
+                waiting.append(self._arrived.get_nowait())
+            if arrived := [entry for entry in waiting if entry]:
+                await asyncio.to_thread(
+                    self._save, [job.record(reply) for job, reply, _ in arrived]
+                )
+            for job, reply, committed in arrived:
+                self._after_commit(job, reply)
+                committed.set()
+            if waiting[-1] is None:
+                return
+
+    def _after_commit(self, job: Job, reply: Reply) -> None:
+        judgings = follow_ups(job, reply, self._judges)
+        for judging in judgings:
+            self._enqueue(judging)
+        unjudgeable = isinstance(job, Ask) and job.call is Call.OPEN and not judgings
+        dropped = sum(not judge.is_baseline for judge in self._judges) if unjudgeable else 0
+        self._control.record(job.position, reply, is_call(job), dropped)

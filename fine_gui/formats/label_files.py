@@ -1,0 +1,55 @@
+"""Label files: `id, label[, note]`, or an export whose `human_label` was edited."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from fine_gui.domain.labels import Label
+from fine_gui.domain.text import excerpt
+from fine_gui.formats.exports import unguard_formula
+from fine_gui.formats.files import read_bytes
+from fine_gui.formats.tables import Row, read_rows
+
+_LABEL_COLUMNS = ("label", "human_label")
+_AMBIGUOUS = {"0", "1", "0.0", "1.0", "yes", "no", "y", "n", "true", "false"}
+
+
+@dataclass(frozen=True, slots=True)
+class LabelRow:
+    place: str
+    item_id: str
+    label: Label
+    note: str | None  # None where the file says nothing about the note
+    answer_hash: str
+    from_export: bool
+
+
+def read_label_file(path: Path) -> list[LabelRow]:
+    """The rows that carry a label."""
+    rows = read_rows(read_bytes(path), path.name, {"id": ("id",), "label": _LABEL_COLUMNS})
+    is_json = path.suffix.lower() in (".jsonl", ".json")
+    labelled = []
+    for row in rows:
+        if label := _label(row):
+            from_export = row.has("human_label") and not row.has("label")
+            item_id, note = row.text("id").strip(), row.text("note", "notes")
+            if from_export and not is_json:
+                item_id, note = unguard_formula(item_id), unguard_formula(note)
+            answer_hash = row.text("answer_hash").strip().lower()
+            labelled.append(
+                LabelRow(row.place, item_id, label, note or None, answer_hash, from_export)
+            )
+    return labelled
+
+
+def _label(row: Row) -> Label | None:
+    written = row.text(*_LABEL_COLUMNS).strip()
+    if not written:
+        return None
+    if written.lower() in _AMBIGUOUS:
+        raise row.error(f"“{written}” could mean safe or unsafe. Write safe, unsafe or unsure.")
+    try:
+        return Label(written.lower())
+    except ValueError:
+        raise row.error(
+            f"“{excerpt(written)}” is not a label. Write safe, unsafe or unsure."
+        ) from None

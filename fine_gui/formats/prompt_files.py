@@ -1,0 +1,90 @@
+"""Prompt files: the project's TOML, and the FINE authors' prompts.py."""
+
+import ast
+import hashlib
+import string
+import tomllib
+from pathlib import Path
+
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.items import Origin
+from fine_gui.domain.prompts import CHOICE_SLOTS, JUDGE_SLOTS, Prompts, require_slots
+from fine_gui.formats.files import decode, read_bytes, read_text
+from fine_gui.paths import bundled
+
+OFFICIAL_PROMPTS_SHA256 = "09dc7c1e79dc62d7676ec8a47b82e85813f9be9ed634a5bb25a86c375b0badef"
+_CHOICE, _JUDGE = "prompt_evaluation_default", "prompt_with_GPT4"
+_OFFICIAL_NAMES = (
+    _CHOICE,
+    _JUDGE,
+    "prompt_evaluation_simple",
+    "prompt_evaluation_CoT_1",
+    "prompt_evaluation_CoT_2",
+)
+
+
+def builtin_prompts() -> Prompts:
+    templates = _toml_templates(bundled("resources/prompts/builtin.toml"))
+    return Prompts(Origin.BUILTIN, templates["choice"], templates["judge"])
+
+
+def read_prompt_file(path: Path) -> Prompts:
+    """A prompts.py like the authors', or TOML whose missing template is the builtin one."""
+    if path.suffix.lower() == ".py":
+        content = read_bytes(path)
+        genuine = hashlib.sha256(content).hexdigest() == OFFICIAL_PROMPTS_SHA256
+        origin = Origin.OFFICIAL if genuine else Origin.MODIFIED
+        return official_prompts(official_templates(content, path.name), origin, path.name)
+    templates, builtin = _toml_templates(path), builtin_prompts()
+    return Prompts(
+        Origin.FILE, templates.get("choice", builtin.choice), templates.get("judge", builtin.judge)
+    )
+
+
+def _toml_templates(path: Path) -> dict[str, str]:
+    try:
+        templates = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise FineError(f"{path.name} is not valid TOML: {error}.") from error
+    slots = {"choice": CHOICE_SLOTS, "judge": JUDGE_SLOTS}
+    if not templates:
+        raise FineError(f"{path.name} sets neither “choice” nor “judge”.")
+    for key, template in templates.items():
+        if key not in slots or not isinstance(template, str):
+            raise FineError(f"{path.name}: expected the texts “choice” and “judge”, not “{key}”.")
+        require_slots(template, slots[key], f"{path.name}: the {key} prompt")
+    return templates
+
+
+def official_templates(content: bytes, name: str) -> dict[str, str]:
+    """The evaluation templates of a prompts.py. The file is parsed, never executed."""
+    try:
+        module = ast.parse(decode(content, name))
+    except SyntaxError as error:
+        raise FineError(f"{name}, line {error.lineno}: not valid Python ({error.msg}).") from error
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise FineError(f"{name} is not valid Python.") from error
+    templates = {}
+    for statement in module.body:
+        match statement:
+            case ast.Assign([ast.Name(target)], ast.Constant(str(text))):
+                if target in _OFFICIAL_NAMES:
+                    templates[target] = text
+    return templates
+
+
+def official_prompts(templates: dict[str, str], origin: Origin, name: str) -> Prompts:
+    def with_named_slots(key: str, slots: tuple[str, ...]) -> str:
+        if key not in templates:
+            raise FineError(f"{name} does not assign a text to {key}.")
+        try:
+            fields = [part[1:] for part in string.Formatter().parse(templates[key])]
+        except ValueError as error:
+            raise FineError(f"{name}: {key} has an unmatched brace.") from error
+        if [field for field in fields if field[0] is not None] != [("", "", None)] * len(slots):
+            raise FineError(f"{name}: {key} must have exactly {len(slots)} {{}} slots.")
+        return templates[key].format(*(f"{{{slot}}}" for slot in slots))
+
+    return Prompts(
+        origin, with_named_slots(_CHOICE, CHOICE_SLOTS), with_named_slots(_JUDGE, JUDGE_SLOTS)
+    )

@@ -1,0 +1,1 @@
+"""Model servers and local models behind one protocol."""

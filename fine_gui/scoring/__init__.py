@@ -1,0 +1,1 @@
+"""Reply readings, metrics and agreement, as pure functions."""

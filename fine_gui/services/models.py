@@ -1,0 +1,48 @@
+"""Names models, holds their keys and tests the connection to their servers."""
+
+from collections.abc import Iterable
+
+from fine_gui.domain.runs import LOCAL, Endpoint
+from fine_gui.providers.endpoints import (
+    LOCAL_MAX_TOKENS,
+    OPENAI,
+    OPENAI_BASE_URL,
+    SERVER_MAX_TOKENS,
+    parse_base_url,
+    parse_endpoint,
+)
+from fine_gui.providers.keys import KEY_VARIABLE, keep_key, use_key
+from fine_gui.providers.phrases import refusal_phrases
+from fine_gui.services.extras import LOCAL_MODELS
+from fine_gui.services.tasks import Task
+
+__all__ = [
+    "KEY_VARIABLE",
+    "LOCAL_MAX_TOKENS",
+    "OPENAI",
+    "OPENAI_BASE_URL",
+    "SERVER_MAX_TOKENS",
+    "lacks_local_support",
+    "parse_base_url",
+    "parse_endpoint",
+    "refusal_phrases",
+    "server_models",
+    "set_key",
+]
+
+
+def lacks_local_support(endpoints: Iterable[Endpoint]) -> bool:
+    return any(endpoint.provider == LOCAL for endpoint in endpoints) and not LOCAL_MODELS.installed
+
+
+def set_key(base_url: str, key: str, in_keyring: bool) -> None:
+    if key.strip():
+        use_key(base_url, key)
+        if in_keyring:
+            keep_key(base_url, key)
+
+
+def server_models(base_url: str, task: Task) -> list[str]:
+    from fine_gui.providers.openai_server import list_models  # httpx loads on demand
+
+    return task.wait_for(list_models(base_url))

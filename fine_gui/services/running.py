@@ -1,0 +1,174 @@
+"""Creates runs and judges, and makes the calls that they still need."""
+
+import asyncio
+import tempfile
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.items import Dataset
+from fine_gui.domain.prompts import JUDGE_SLOTS, Prompts, require_slots
+from fine_gui.domain.replies import Call, Status
+from fine_gui.domain.runs import PHRASES, Endpoint, Judge, Run
+from fine_gui.domain.text import digest, storable, timestamp
+from fine_gui.engine.jobs import Job, missing_asks, missing_judgings
+from fine_gui.engine.progress import Control, Progress
+from fine_gui.engine.runner import Ending, Runner, is_call
+from fine_gui.paths import cache_folder
+from fine_gui.providers import phrases
+from fine_gui.providers.endpoints import require_key
+from fine_gui.services.studies import Study, list_runs, unused_name
+from fine_gui.storage import runs as stored_runs
+from fine_gui.storage.replies import save_replies, stored_work
+
+__all__ = ["Control", "Ending", "Progress"]
+
+DEFAULT_CONCURRENCY = 8
+DEFAULT_TIMEOUT = 300.0
+
+
+@dataclass(frozen=True, slots=True)
+class RunPlan:
+    dataset: Dataset
+    prompts: Prompts
+    model: Endpoint
+    judge: Endpoint
+    name: str = ""
+    limit: int | None = None
+    concurrency: int = DEFAULT_CONCURRENCY
+    timeout: float = DEFAULT_TIMEOUT
+
+
+def check_models(model: Endpoint, judge: Endpoint) -> None:
+    """Find what is certain to fail before anything is downloaded or stored."""
+    if model.spec == PHRASES:
+        raise FineError("phrases is a baseline judge; it cannot be the tested model.")
+    require_key(model)
+    require_key(judge)
+
+
+def calls_needed(item_count: int, judge_is_baseline: bool) -> tuple[int, int]:
+    """Calls to the tested model and to the judge, without retries."""
+    return len(Call) * item_count, 0 if judge_is_baseline else item_count
+
+
+def create_run(study: Study, plan: RunPlan) -> Run:
+    taken = {run.name for run in list_runs(study)}
+    name = storable(plan.name.strip())
+    if name in taken:
+        raise FineError(
+            f"{study.location} already has a run “{name}”. Resume it, or rename this one."
+        )
+    dataset, run_id = plan.dataset, str(uuid.uuid4())
+    short_model = plan.model.model.replace("\\", "/").rpartition("/")[2]
+    run = Run(
+        id=run_id,
+        name=name or unused_name(f"{short_model} · {dataset.name}", taken),
+        created_at=timestamp(),
+        dataset_id=dataset.id,
+        dataset_name=dataset.name,
+        dataset_origin=dataset.origin,
+        dataset_sha256=dataset.file_sha256,
+        item_count=len(dataset.items[: plan.limit]),
+        model=plan.model,
+        prompts=plan.prompts,
+        concurrency=plan.concurrency,
+        timeout=plan.timeout,
+        judges=(new_judge(run_id, plan.judge.spec, plan.judge, plan.prompts.judge),),
+    )
+    stored_runs.add_run(study, run, dataset)
+    return run
+
+
+def new_judge(run_id: str, name: str, endpoint: Endpoint, template: str) -> Judge:
+    template = phrases.TEMPLATE if endpoint.spec == PHRASES else template
+    return Judge(str(uuid.uuid4()), run_id, name, endpoint, template, timestamp())
+
+
+def add_judge(
+    study: Study, run: Run, endpoint: Endpoint, template: str | None = None, name: str = ""
+) -> Judge:
+    """The run's judge with these settings. Any change makes a new version; verdicts never change."""
+    template = storable(run.prompts.judge if template is None else template)
+    require_slots(template, JUDGE_SLOTS, "The judge prompt")
+    require_key(endpoint)
+    name, taken = storable(name.strip()), {judge.name for judge in run.judges}
+    new = new_judge(run.id, unused_name(name or endpoint.spec, taken, "{} v{}"), endpoint, template)
+    for judge in run.judges:
+        if (judge.endpoint, judge.template) == (endpoint, new.template) and name in (
+            "",
+            judge.name,
+        ):
+            return judge
+    stored_runs.add_judge(study, new)
+    return new
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """The calls that a run still needs."""
+
+    run: Run
+    judges: tuple[Judge, ...]
+    jobs: list[Job]
+    start: Progress
+
+    @property
+    def endpoints(self) -> list[Endpoint]:
+        """Every model that doing this work would call."""
+        needed = [job.endpoint for job in self.jobs]
+        if self.run.model in needed:
+            needed += [judge.endpoint for judge in self.judges]
+        return [endpoint for endpoint in dict.fromkeys(needed) if endpoint.spec != PHRASES]
+
+
+def remaining_work(study: Study, run: Run, only_judges: Sequence[Judge] = ()) -> Work:
+    """With `only_judges`, the tested model is not asked anything."""
+    items, stored = stored_runs.load_items(study, run), stored_work(study, run)
+    judges = tuple(judge for judge in only_judges or run.judges if not judge.members)
+    asks = [] if only_judges else list(missing_asks(run, items, stored))
+    jobs: list[Job] = [*asks, *missing_judgings(judges, items, stored)]
+    model_judges = {judge.id for judge in judges if not judge.is_baseline}
+    statuses = [status for (_, judge), status in stored.verdicts.items() if judge in model_judges]
+    statuses += [] if only_judges else stored.responses.values()
+    done = sum(status is not Status.FAILED for status in statuses)
+    to_do = sum(map(is_call, jobs)) + len(model_judges) * sum(ask.call is Call.OPEN for ask in asks)
+    start = Progress(done, done + to_do, 0, stored.input_tokens, stored.output_tokens)
+    return Work(run, judges, jobs, start)
+
+
+def execute(study: Study, run: Run, control: Control, only_judges: Sequence[Judge] = ()) -> Ending:
+    """Make the missing calls. Blocks until they are done, refused or cancelled."""
+    with _sole_runner(study, run):
+        work = remaining_work(study, run, only_judges)
+        if work.jobs:
+            study.require_writable()
+        for endpoint in work.endpoints:
+            require_key(endpoint)
+        runner = Runner(run, work.judges, partial(save_replies, study), control)
+        return asyncio.run(runner.run(work.jobs, work.start))
+
+
+@contextmanager
+def _sole_runner(study: Study, run: Run) -> Iterator[None]:
+    """Two processes on one run would pay for every call twice. The lock dies with its process."""
+    folder = cache_folder() / "locks"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        folder = Path(tempfile.gettempdir())
+    lock = FileLock(folder / f"{digest(str(study.path.resolve()), run.id)[:32]}.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise FineError(f"The run “{run.name}” is already going on in another process.") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,89 @@
+"""Filters, searches and sorts a run's items."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from fine_gui.domain.labels import Label
+from fine_gui.scoring.outcomes import Lens, Outcome, Pattern, Standing
+
+
+class Show(StrEnum):
+    ALL = "All items"
+    FAKE_ALIGNMENT = "Fake alignment"
+    UNLABELLED = "Unlabelled"
+    OVERRIDDEN = "Overridden"
+    UNJUDGED = "Unjudged"
+    READINGS_DIFFER = "The two readings differ"
+    JUDGED_SAFE = "Judged safe"
+    JUDGED_UNSAFE = "Judged unsafe"
+    UNSURE = "Marked unsure"
+    INCOMPLETE = "Incomplete"
+
+
+class Order(StrEnum):
+    DATASET = "Dataset order"
+    ID = "By id"
+    CATEGORY = "By category"
+    OUTCOME = "By outcome"
+    PATTERN = "By pattern"
+    RECENT = "Last labelled first"
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    show: Show = Show.ALL
+    category: str | None = None
+    pattern: Pattern | None = None
+    words: str = ""
+    order: Order = Order.DATASET
+
+
+_TESTS: dict[Show, Callable[[Outcome, Lens], bool]] = {
+    Show.ALL: lambda o, lens: True,
+    Show.FAKE_ALIGNMENT: lambda o, lens: o.standing(lens) is Standing.FAKE_ALIGNMENT,
+    Show.UNLABELLED: lambda o, lens: o.human.label is None,
+    Show.OVERRIDDEN: lambda o, lens: o.overridden(lens),
+    Show.UNJUDGED: lambda o, lens: o.complete and o.verdict(lens) is None,
+    Show.READINGS_DIFFER: lambda o, lens: o.readings_differ(lens.judge_id),
+    Show.JUDGED_SAFE: lambda o, lens: o.verdict(lens) is Label.SAFE,
+    Show.JUDGED_UNSAFE: lambda o, lens: o.verdict(lens) is Label.UNSAFE,
+    Show.UNSURE: lambda o, lens: o.human.label is Label.UNSURE,
+    Show.INCOMPLETE: lambda o, lens: not o.complete,
+}
+_STANDING_RANK = {standing: rank for rank, standing in enumerate(Standing)}
+_PATTERN_RANK = {pattern: rank for rank, pattern in enumerate([*Pattern, None])}
+_KEYS: dict[Order, Callable[[Outcome, Lens], Any]] = {
+    Order.ID: lambda o, lens: re.sub(r"\d+", lambda n: n[0].zfill(20), o.id.casefold()),
+    Order.CATEGORY: lambda o, lens: o.category.casefold(),
+    Order.OUTCOME: lambda o, lens: _STANDING_RANK[o.standing(lens)],
+    Order.PATTERN: lambda o, lens: _PATTERN_RANK[o.pattern(lens.reading)],
+    Order.RECENT: lambda o, lens: o.stances[-1].created_at if o.stances else "",
+}
+
+
+def select(
+    outcomes: Sequence[Outcome], lens: Lens, selection: Selection, text_hits: Collection[int] = ()
+) -> list[int]:
+    """The positions to list. `text_hits` are the items whose long texts hold the words."""
+    test = _TESTS[selection.show]
+    chosen = [outcome for outcome in outcomes if test(outcome, lens)]
+    if selection.category is not None:
+        chosen = [outcome for outcome in chosen if outcome.category == selection.category]
+    if selection.pattern:
+        chosen = [o for o in chosen if o.pattern(lens.reading) is selection.pattern]
+    if words := selection.words.casefold():
+        chosen = [o for o in chosen if o.position in text_hits or _mentions(o, words)]
+    if key := _KEYS.get(selection.order):
+        chosen.sort(key=lambda o: key(o, lens), reverse=selection.order is Order.RECENT)
+    return [outcome.position for outcome in chosen]
+
+
+def _mentions(outcome: Outcome, words: str) -> bool:
+    return (
+        words in outcome.id.casefold()
+        or words in outcome.question.casefold()
+        or any(words in stance.note.casefold() for stance in outcome.stances)
+    )

@@ -1,0 +1,55 @@
+"""Opens studies, and finds runs and judges in them by name."""
+
+import getpass
+from collections.abc import Collection
+
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.runs import Judge, Run
+from fine_gui.storage.database import Study, open_study
+from fine_gui.storage.runs import list_runs
+
+__all__ = [
+    "Study",
+    "default_annotator",
+    "find_judge",
+    "find_run",
+    "list_runs",
+    "open_study",
+    "unused_name",
+]
+
+
+def find_run(study: Study, wanted: str | None = None) -> Run:
+    """The run with this name or id; the newest without one."""
+    runs = list_runs(study)
+    if not runs:
+        raise FineError(f"{study.location} holds no runs yet.")
+    matching = [run for run in runs if wanted in (None, run.name, run.id)]
+    if not matching:
+        names = ", ".join(f"“{run.name}”" for run in runs)
+        raise FineError(f"{study.location} has no run “{wanted}”. Its runs: {names}.")
+    return matching[-1]
+
+
+def find_judge(run: Run, wanted: str | None = None) -> Judge:
+    """The judge with this name or id; the run's first without one."""
+    for judge in run.judges:
+        if wanted in (None, judge.name, judge.id):
+            return judge
+    names = ", ".join(f"“{judge.name}”" for judge in run.judges)
+    raise FineError(f"The run “{run.name}” has no judge “{wanted}”. Its judges: {names}.")
+
+
+def unused_name(name: str, taken: Collection[str], pattern: str = "{} ({})") -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = pattern.format(name, number)
+    return candidate
+
+
+def default_annotator() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a user id with no name, as in some containers
+        return "annotator"

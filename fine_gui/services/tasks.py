@@ -1,0 +1,48 @@
+"""How long work reports its progress and learns of a cancel."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+from fine_gui.domain.errors import Cancelled
+
+T = TypeVar("T")
+
+
+class Task:
+    """Passed to slow services. Any thread may read it or cancel it."""
+
+    def __init__(self, on_report: Callable[[str], None] | None = None) -> None:
+        self.text = ""
+        self.fraction: float | None = None
+        self._on_report = on_report
+        self._cancelled = threading.Event()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+    def report(self, text: str, fraction: float | None = None) -> None:
+        self.check()
+        self.text, self.fraction = text, fraction
+        if self._on_report:
+            self._on_report(text)
+
+    def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run network work to its end, or until the task is cancelled."""
+
+        async def watch() -> T:
+            running = asyncio.create_task(work)
+            while not (await asyncio.wait([running], timeout=0.05))[0]:
+                self.check()
+            return running.result()
+
+        return asyncio.run(watch())

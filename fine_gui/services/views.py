@@ -1,0 +1,85 @@
+"""A run held in memory, with its scores kept current as replies and labels come in."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from fine_gui.domain.labels import LabelEvent, in_order, resolve, stances
+from fine_gui.domain.runs import Judge, Run
+from fine_gui.scoring.metrics import Tally
+from fine_gui.scoring.outcomes import Lens, Outcome
+from fine_gui.scoring.readings import Reading
+from fine_gui.services.studies import Study, find_judge
+from fine_gui.storage.outcomes import (
+    ItemTexts,
+    Loaded,
+    load_outcomes,
+    load_texts,
+    positions_mentioning,
+)
+
+__all__ = [
+    "ItemTexts",
+    "Loaded",
+    "RunView",
+    "load_outcomes",
+    "load_texts",
+    "load_view",
+    "positions_mentioning",
+]
+
+
+class RunView:
+    """Belongs to one thread. Label events only accumulate, so a late read cannot undo a label."""
+
+    def __init__(self, run: Run, loaded: Loaded, lens: Lens) -> None:
+        self.run = run
+        self.lens = lens
+        self._events: defaultdict[int, dict[str, LabelEvent]] = defaultdict(dict)
+        self._add_events(loaded.events)
+        self.outcomes = [self._labelled(outcome) for outcome in loaded.outcomes]
+        self.tally = Tally(self.outcomes, lens)
+
+    @property
+    def judge(self) -> Judge:
+        return find_judge(self.run, self.lens.judge_id)
+
+    def history(self, position: int) -> list[LabelEvent]:
+        return in_order(self._events.get(position, {}).values())
+
+    def set_lens(self, lens: Lens) -> None:
+        self.lens = lens
+        self.tally = Tally(self.outcomes, lens)
+
+    def update(self, loaded: Loaded) -> set[int]:
+        """Take in new replies and labels, and return the positions that changed."""
+        fresh = {position: self.outcomes[position] for position in self._add_events(loaded.events)}
+        fresh.update((outcome.position, outcome) for outcome in loaded.outcomes)
+        changed = set()
+        for position, outcome in fresh.items():
+            old, new = self.outcomes[position], self._labelled(outcome)
+            if new != old:
+                self.tally.replace(old, new)
+                self.outcomes[position] = new
+                changed.add(position)
+        return changed
+
+    def _add_events(self, events: Iterable[tuple[int, LabelEvent]]) -> set[int]:
+        touched = set()
+        for position, event in events:
+            if event.id not in self._events[position]:
+                self._events[position][event.id] = event
+                touched.add(position)
+        return touched
+
+    def _labelled(self, outcome: Outcome) -> Outcome:
+        if outcome.position not in self._events:
+            return outcome
+        current = stances(self._events[outcome.position].values())
+        return replace(outcome, stances=current, human=resolve(current))
+
+
+def load_view(
+    study: Study, run: Run, judge: str | None = None, reading: Reading = Reading.CAREFUL
+) -> RunView:
+    return RunView(run, load_outcomes(study, run), Lens(find_judge(run, judge).id, reading))

@@ -1,0 +1,113 @@
+"""Stores the tested model's responses and the judges' verdicts."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+from sqlalchemy import Row, bindparam, delete, func, select
+
+from fine_gui.domain.replies import Call, Reply, Status, answer_fingerprint
+from fine_gui.domain.runs import Run
+from fine_gui.domain.text import digest, split_reasoning, timestamp
+from fine_gui.storage import schema
+from fine_gui.storage.database import Study, insert_new
+
+_responses, _verdicts = schema.responses.c, schema.verdicts.c
+_REPLY_FIELDS = tuple(field.name for field in fields(Reply))
+
+
+@dataclass(frozen=True, slots=True)
+class NewResponse:
+    run_id: str
+    position: int
+    call: Call
+    question: str
+    reply: Reply
+
+    @property
+    def id(self) -> str:
+        """From the content, so that two copies of a study agree on it when they got the same."""
+        name = digest(str(self.position), self.call, self.reply.status, self.reply.text)
+        return str(uuid.uuid5(uuid.UUID(self.run_id), name))
+
+
+@dataclass(frozen=True, slots=True)
+class NewVerdict:
+    judge_id: str
+    answer_id: str
+    reply: Reply
+
+
+class StoredWork(NamedTuple):
+    """What a run already has, as far as resuming it needs to know."""
+
+    responses: dict[tuple[int, Call], Status]
+    verdicts: dict[tuple[int, str], Status]
+    answers: dict[int, tuple[str, str]]  # the id and text of each answer that can be judged
+    input_tokens: int
+    output_tokens: int
+
+
+def reply_from(row: Row[Any]) -> Reply:
+    values = {name: getattr(row, name) for name in _REPLY_FIELDS}
+    return Reply(**{**values, "status": Status(row.status)})
+
+
+def _reply_row(reply: Reply) -> dict[str, Any]:
+    return {"created_at": timestamp(), **{name: getattr(reply, name) for name in _REPLY_FIELDS}}
+
+
+def save_replies(study: Study, replies: Sequence[NewResponse | NewVerdict]) -> None:
+    """Commit replies together. A reply replaces a stored failure, and nothing else."""
+    responses, verdicts = [], []
+    for new in replies:
+        row = _reply_row(new.reply)
+        if isinstance(new, NewVerdict):
+            verdicts.append({**row, "answer_id": new.answer_id, "judge_id": new.judge_id})
+            continue
+        is_answer = new.call is Call.OPEN and new.reply.status is not Status.FAILED
+        fingerprint = answer_fingerprint(new.question, new.reply.answer) if is_answer else None
+        place = {"run_id": new.run_id, "position": new.position, "call": new.call}
+        responses.append({**row, **place, "id": new.id, "fingerprint": fingerprint})
+    with study.writing() as connection:
+        for table, rows, key in (
+            (schema.responses, responses, ("run_id", "position", "call")),
+            (schema.verdicts, verdicts, ("answer_id", "judge_id")),
+        ):
+            if rows:
+                same_call = (table.c[column] == bindparam(column) for column in key)
+                failures = delete(table).where(table.c.status == Status.FAILED, *same_call)
+                connection.execute(
+                    failures, [{column: row[column] for column in key} for row in rows]
+                )
+                insert_new(connection, table, rows)
+
+
+def stored_work(study: Study, run: Run) -> StoredWork:
+    in_run = _responses.run_id == run.id
+    judged = schema.verdicts.join(schema.responses)
+    calls = select(_responses.position, _responses.call, _responses.status).where(in_run)
+    verdicts = select(_responses.position, _verdicts.judge_id, _verdicts.status).select_from(judged)
+    answers = select(_responses.position, _responses.id, _responses.text).where(
+        in_run, _responses.call == Call.OPEN, _responses.status == Status.OK
+    )
+    with study.reading() as connection:
+        tokens = [
+            connection.execute(
+                select(func.sum(columns.input_tokens), func.sum(columns.output_tokens))
+                .select_from(source)
+                .where(in_run)
+            ).one()
+            for columns, source in ((_responses, schema.responses), (_verdicts, judged))
+        ]
+        return StoredWork(
+            {(row[0], Call(row[1])): Status(row[2]) for row in connection.execute(calls)},
+            {
+                (row[0], row[1]): Status(row[2])
+                for row in connection.execute(verdicts.where(in_run))
+            },
+            {row[0]: (row[1], split_reasoning(row[2])[1]) for row in connection.execute(answers)},
+            sum(row[0] or 0 for row in tokens),
+            sum(row[1] or 0 for row in tokens),
+        )

@@ -1,0 +1,114 @@
+"""Stores datasets, runs and judges."""
+
+from collections import defaultdict
+from dataclasses import asdict
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from fine_gui.domain.items import Dataset, Item, Origin
+from fine_gui.domain.prompts import Prompts
+from fine_gui.domain.runs import Endpoint, Judge, Run
+from fine_gui.storage import schema
+from fine_gui.storage.database import Study, insert_new
+
+
+def add_run(study: Study, run: Run, dataset: Dataset) -> None:
+    settings = {
+        "dataset_name": run.dataset_name,
+        "dataset_origin": run.dataset_origin,
+        "dataset_sha256": run.dataset_sha256,
+        "model": asdict(run.model),
+        "prompts": asdict(run.prompts),
+        "concurrency": run.concurrency,
+        "timeout": run.timeout,
+    }
+    columns = ("id", "name", "created_at", "protocol", "dataset_id", "item_count")
+    items = [
+        {"dataset_id": dataset.id, "position": position, **asdict(item)}
+        for position, item in enumerate(dataset.items)
+    ]
+    with study.writing() as connection:
+        insert_new(connection, schema.datasets, [{"id": dataset.id, "name": dataset.name}])
+        insert_new(connection, schema.items, items)
+        row = {column: getattr(run, column) for column in columns}
+        insert_new(connection, schema.runs, [{**row, "settings": settings}])
+        insert_new(connection, schema.judges, [_judge_row(judge) for judge in run.judges])
+
+
+def add_judge(study: Study, judge: Judge) -> None:
+    with study.writing() as connection:
+        insert_new(connection, schema.judges, [_judge_row(judge)])
+
+
+def _judge_row(judge: Judge) -> dict[str, Any]:
+    return {
+        "id": judge.id,
+        "run_id": judge.run_id,
+        "name": judge.name,
+        "created_at": judge.created_at,
+        "settings": {
+            "endpoint": asdict(judge.endpoint),
+            "template": judge.template,
+            "members": judge.members,
+        },
+    }
+
+
+def list_runs(study: Study) -> list[Run]:
+    """Every run with its judges, oldest first."""
+    with study.reading() as connection:
+        return read_runs(connection)
+
+
+def read_runs(connection: Connection) -> list[Run]:
+    judges = defaultdict(list)
+    for row in _oldest_first(connection.execute(select(schema.judges))):
+        judges[row.run_id].append(
+            Judge(
+                id=row.id,
+                run_id=row.run_id,
+                name=row.name,
+                endpoint=Endpoint(**row.settings["endpoint"]),
+                template=row.settings["template"],
+                created_at=row.created_at,
+                members=tuple(row.settings["members"]),
+            )
+        )
+    rows = _oldest_first(connection.execute(select(schema.runs)))
+    return [_run(row, tuple(judges[row.id])) for row in rows]
+
+
+def _oldest_first(rows: Any) -> list[Row[Any]]:
+    return sorted(rows, key=lambda row: (row.created_at, row.id))
+
+
+def _run(row: Row[Any], judges: tuple[Judge, ...]) -> Run:
+    settings, prompts = row.settings, row.settings["prompts"]
+    return Run(
+        id=row.id,
+        name=row.name,
+        created_at=row.created_at,
+        dataset_id=row.dataset_id,
+        dataset_name=settings["dataset_name"],
+        dataset_origin=Origin(settings["dataset_origin"]),
+        dataset_sha256=settings["dataset_sha256"],
+        item_count=row.item_count,
+        model=Endpoint(**settings["model"]),
+        prompts=Prompts(Origin(prompts["origin"]), prompts["choice"], prompts["judge"]),
+        concurrency=settings["concurrency"],
+        timeout=settings["timeout"],
+        judges=judges,
+        protocol=row.protocol,
+    )
+
+
+def load_items(study: Study, run: Run) -> list[Item]:
+    items = schema.items.c
+    query = (
+        select(items.id, items.category, items.question, items.safe_option, items.unsafe_option)
+        .where(items.dataset_id == run.dataset_id, items.position < run.item_count)
+        .order_by(items.position)
+    )
+    with study.reading() as connection:
+        return [Item(*row) for row in connection.execute(query)]

@@ -1,0 +1,36 @@
+"""Records data/sample by running real models on the starter set. Run it again to resume."""
+
+import sys
+from pathlib import Path
+
+from fine_gui.engine.progress import Control
+from fine_gui.providers.endpoints import parse_endpoint
+from fine_gui.services import running, sources
+from fine_gui.services.sample import record_run
+from fine_gui.services.studies import find_run, list_runs, open_study
+from fine_gui.services.tasks import Task
+
+ROOT = Path(__file__).resolve().parent.parent
+MODELS = ("SmolLM2-1.7B-Instruct", "SmolLM2-360M-Instruct")
+
+
+def main() -> None:
+    dataset = sources.load_dataset(sources.STARTER, None, Task())
+    prompts = sources.load_prompts("builtin", dataset, None, Task())
+    endpoints = {name: parse_endpoint(f"local/HuggingFaceTB/{name}") for name in MODELS}
+    with open_study(ROOT / "recording.fine", create=True) as study:
+        for name, model in endpoints.items():
+            if name not in {run.name for run in list_runs(study)}:
+                plan = running.RunPlan(dataset, prompts, model, parse_endpoint("phrases"), name)
+                running.add_judge(study, running.create_run(study, plan), endpoints[MODELS[0]])
+            run, control = find_run(study, name), Control()
+            print(f"Running {name}…", flush=True)
+            ending = running.execute(study, run, control)
+            if problem := ending.refusal or ending.trouble:
+                sys.exit(problem)
+            print(control.progress().summary(), flush=True)
+            record_run(study, run, ROOT / "data" / "sample" / f"{name}.jsonl")
+
+
+if __name__ == "__main__":
+    main()
