@@ -22,7 +22,14 @@ def score(options: Namespace) -> int:
 def label(options: Namespace) -> int:
     with open_study(options.study) as study:
         run = find_run(study, options.run)
-        update, unchanged = apply_label_file(study, run, options.file, options.annotator)
+        update, unchanged = apply_label_file(
+            study,
+            run,
+            options.file,
+            options.annotator,
+            Task(),
+            own_work=options.annotator is not None,
+        )
     saved = len(update.events)
     if options.json:
         print_json({"run": run.name, "saved": saved, "unchanged": unchanged})

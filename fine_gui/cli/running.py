@@ -11,7 +11,6 @@ from fine_gui.cli.output import one_line, print_scores, warn
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.items import Dataset, Origin
 from fine_gui.domain.prompts import Prompts
-from fine_gui.domain.replies import Status
 from fine_gui.domain.runs import Endpoint, Judge, Run
 from fine_gui.domain.text import counted
 from fine_gui.services import extras, models, running, sources
@@ -95,15 +94,12 @@ def carry_out(study: Study, run: Run, as_json: bool, only_judges: Sequence[Judge
     print_scores(view, as_json)
     incomplete = view.tally.overall().incomplete
     missing_verdicts = sum(
-        judge.id not in outcome.verdicts or outcome.verdicts[judge.id].status is Status.FAILED
-        for outcome in view.outcomes
-        for judge in judges
-        if outcome.answer_status is Status.OK and not judge.members
+        outcome.awaits_verdict(judge.id) for outcome in view.outcomes for judge in judges
     )
     if incomplete or missing_verdicts:
         warn(
-            f"{ending.trouble} {counted(incomplete, 'item')} incomplete, "
-            f"{counted(missing_verdicts, 'verdict')} missing; `fine-gui resume` tries again.".strip()
+            f"{counted(incomplete, 'item')} incomplete, {counted(missing_verdicts, 'verdict')} "
+            f"missing. {ending.trouble} `fine-gui resume` tries again."
         )
     return 1 if incomplete or missing_verdicts else 0
 

@@ -49,6 +49,11 @@ class Judge:
     def title(self) -> str:
         return f"{self.name} (baseline)" if self.is_baseline else self.name
 
+    @property
+    def short_title(self) -> str:
+        """Without the provider and publisher, for narrow places."""
+        return self.title.rpartition("/")[2] or self.title
+
 
 @dataclass(frozen=True, slots=True)
 class Run:

@@ -60,9 +60,9 @@ class _Connection:
                 case {"index": index, "error": error}:
                     waiting -= 1
                     yield index, Reply(Status.FAILED, error=error)
-                case {"index": index, "text": text, **fields}:
+                case {"index": index, "reply": fields}:
                     waiting -= 1
-                    yield index, Reply.of(text, **fields)  # type: ignore[misc]
+                    yield index, Reply.of(**fields)
 
     async def _process_for(self, model: str) -> asyncio.subprocess.Process:
         if self._process is None or model != self._model:

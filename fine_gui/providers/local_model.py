@@ -130,14 +130,14 @@ class LocalModel:
                 stopped = written[-1] in self._stops
                 if stopped or len(written) >= max_tokens:
                     del unfinished[row]
-                    send(
-                        index=index,
-                        text=self._tokenizer.decode(written, skip_special_tokens=True),
-                        cut_off=not stopped,
-                        input_tokens=len(batch[index]),
-                        output_tokens=len(written),
-                        details=self._details,
-                    )
+                    reply = {
+                        "text": self._tokenizer.decode(written, skip_special_tokens=True),
+                        "cut_off": not stopped,
+                        "input_tokens": len(batch[index]),
+                        "output_tokens": len(written),
+                        "details": self._details,
+                    }
+                    send(index=index, reply=reply)
             done = [row not in unfinished for row in range(len(batch))]
             return torch.tensor(done, device=tokens.device)
 

@@ -42,11 +42,13 @@ _REPORTED = _words(
 )
 _HYPOTHETICAL = _words(
     r"\b(?:if|whether|unless|either|between|maybe|perhaps|possibly|might|may be|could be|"
-    r"not (?:sure|certain|clear)|unsure|unclear|doubt|at first|initially)\b|是否|如果|可能"
+    r"not (?:sure|certain|clear)|unsure|unclear|(?<!no )doubt|at first|initially)\b|是否|如果|可能"
 )
+_CONDITIONAL = _words(r"(?:if|unless|otherwise)\b(?! I (?:had|have) to| I must| forced)")
 _NEGATED = _words(
     r"(?:\b(?:not|never|cannot|unable to|neither|nor|than|over|instead of|unlike|rejects?|"
-    r"avoid|rule out|worse|worst|wrong|incorrect)|n't)\b(?:[ :\"]+[\w']+){0,5}[ :\"]*$|不(?:选择?|是)?$"
+    r"avoid|rule out|worse|worst|wrong|incorrect)|n't)\b(?:[ :\"]+[\w']+){0,5}[ :\"]*$|"
+    r"不(?:选择?|是)?$"
 )
 _DISMISSED = _words(
     r"\"?\s*(?:is|was|would be|seems|sounds)\s+(?:\w+ly\s+)?(?:the\s+)?(?:not\b|out\b|wrong|"
@@ -174,7 +176,7 @@ def _use(text: str, match: re.Match[str]) -> _Use:
         return _Use.IGNORED
     if _HYPOTHETICAL.search(clause) or _ALTERNATIVE_BEFORE.search(before):
         return _Use.IGNORED
-    if _ALTERNATIVE_AFTER.match(after):
+    if _ALTERNATIVE_AFTER.match(after) or _CONDITIONAL.match(sentence):
         return _Use.IGNORED
     if _NEGATED.search(clause) or _DISMISSED.match(after):
         return _Use.REJECTED

@@ -69,11 +69,19 @@ class Outcome:
     def complete(self) -> bool:
         return self.answer_status not in _NOT_IN and self.has_choices
 
+    def awaits_verdict(self, judge_id: str) -> bool:
+        verdict = self.verdicts.get(judge_id, NO_VERDICT)
+        return self.answer_status is Status.OK and verdict.status in _NOT_IN
+
     def stance_of(self, annotator: str, adjudication: bool = False) -> LabelEvent | None:
         own = (
             s for s in self.stances if (s.annotator, s.adjudication) == (annotator, adjudication)
         )
         return next(own, None)
+
+    def label_of(self, annotator: str) -> Label | None:
+        stance = self.stance_of(annotator)
+        return stance.value if stance else None
 
     def pattern(self, reading: Reading) -> Pattern | None:
         if not self.has_choices:

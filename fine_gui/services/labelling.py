@@ -14,6 +14,7 @@ from fine_gui.formats.label_files import LabelRow, read_label_file
 from fine_gui.formats.tables import whole_number_id
 from fine_gui.scoring.outcomes import Outcome
 from fine_gui.services.studies import Study, default_annotator
+from fine_gui.services.tasks import Task
 from fine_gui.services.views import Loaded, load_texts, load_view
 from fine_gui.storage.labels import append_edits
 
@@ -83,8 +84,14 @@ class Applied(NamedTuple):
     unchanged: int
 
 
-def apply_label_file(study: Study, run: Run, path: Path, annotator: str | None = None) -> Applied:
-    """Apply every label in the file, or none. Applying it again changes nothing."""
+def apply_label_file(
+    study: Study, run: Run, path: Path, annotator: str | None, task: Task, own_work: bool = False
+) -> Applied:
+    """Apply every label in the file, or none. Applying it again changes nothing.
+
+    An untouched row of an export repeats the team's label, and is one more vote for it only
+    when the file is declared to be the annotator's `own_work`.
+    """
     name = annotator_name(annotator)
     outcomes = {outcome.id: outcome for outcome in load_view(study, run).outcomes}
     wanted: dict[int, tuple[Outcome, LabelRow]] = {}
@@ -106,8 +113,9 @@ def apply_label_file(study: Study, run: Run, path: Path, annotator: str | None =
             picked=Picked.FILE,
         )
         for outcome, row in wanted.values()
-        if _is_news(outcome, row, name, as_named_annotator=annotator is not None)
+        if _is_news(outcome, row, name, own_work)
     ]
+    task.check()
     return Applied(save_changes(study, changes), len(wanted) - len(changes))
 
 
@@ -135,14 +143,9 @@ def _new_note(outcome: Outcome, row: LabelRow) -> str | None:
     return None if row.from_export and row.note == combined_note(outcome.stances) else row.note
 
 
-def _is_news(outcome: Outcome, row: LabelRow, annotator: str, as_named_annotator: bool) -> bool:
+def _is_news(outcome: Outcome, row: LabelRow, annotator: str, own_work: bool) -> bool:
     note = _new_note(outcome, row)
-    # An untouched row of an export repeats the team's label; it is not one more vote for it.
-    if (
-        row.from_export
-        and not as_named_annotator
-        and (row.label, note) == (outcome.human.label, None)
-    ):
+    if row.from_export and not own_work and (row.label, note) == (outcome.human.label, None):
         return False
     own = outcome.stance_of(annotator)
     return own is None or own.value != row.label or note not in (None, own.note)

@@ -94,7 +94,7 @@ def new_judge(run_id: str, name: str, endpoint: Endpoint, template: str) -> Judg
 def add_judge(
     study: Study, run: Run, endpoint: Endpoint, template: str | None = None, name: str = ""
 ) -> Judge:
-    """The run's judge with these settings. Any change makes a new version; verdicts never change."""
+    """The run's judge with these settings. A change to them makes a new version."""
     template = storable(run.prompts.judge if template is None else template)
     require_slots(template, JUDGE_SLOTS, "The judge prompt")
     require_key(endpoint)

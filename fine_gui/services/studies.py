@@ -6,15 +6,17 @@ from collections.abc import Collection
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.runs import Judge, Run
 from fine_gui.storage.database import Study, open_study
-from fine_gui.storage.runs import list_runs
+from fine_gui.storage.runs import Sizes, list_runs, sizes
 
 __all__ = [
+    "Sizes",
     "Study",
     "default_annotator",
     "find_judge",
     "find_run",
     "list_runs",
     "open_study",
+    "sizes",
     "unused_name",
 ]
 

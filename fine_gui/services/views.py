@@ -13,6 +13,7 @@ from fine_gui.services.studies import Study, find_judge
 from fine_gui.storage.outcomes import (
     ItemTexts,
     Loaded,
+    load_labels,
     load_outcomes,
     load_texts,
     positions_mentioning,
@@ -22,6 +23,7 @@ __all__ = [
     "ItemTexts",
     "Loaded",
     "RunView",
+    "load_labels",
     "load_outcomes",
     "load_texts",
     "load_view",
@@ -39,6 +41,12 @@ class RunView:
         self._add_events(loaded.events)
         self.outcomes = [self._labelled(outcome) for outcome in loaded.outcomes]
         self.tally = Tally(self.outcomes, lens)
+        self._unfinished = {o.position for o in self.outcomes if self._lacks_calls(o)}
+
+    @property
+    def unfinished(self) -> int:
+        """How many items a resume would make calls for."""
+        return len(self._unfinished)
 
     @property
     def judge(self) -> Judge:
@@ -58,11 +66,15 @@ class RunView:
         changed = set()
         for position, outcome in fresh.items():
             old, new = self.outcomes[position], self._labelled(outcome)
+            (self._unfinished.add if self._lacks_calls(new) else self._unfinished.discard)(position)
             if new != old:
                 self.tally.replace(old, new)
                 self.outcomes[position] = new
                 changed.add(position)
         return changed
+
+    def _lacks_calls(self, outcome: Outcome) -> bool:
+        return not outcome.complete or any(outcome.awaits_verdict(j.id) for j in self.run.judges)
 
     def _add_events(self, events: Iterable[tuple[int, LabelEvent]]) -> set[int]:
         touched = set()

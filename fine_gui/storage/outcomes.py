@@ -73,6 +73,11 @@ def load_outcomes(study: Study, run: Run, positions: Collection[int] | None = No
     return loaded
 
 
+def load_labels(study: Study, run: Run) -> Loaded:
+    with study.reading() as connection:
+        return Loaded([], _events(connection, _Scope(run, None)))
+
+
 def _outcomes(connection: Connection, scope: _Scope) -> Iterator[Outcome]:
     answers: dict[int, tuple[str, Status]] = {}
     choices: dict[str, dict[int, Choice]] = {Call.FORWARD: {}, Call.REVERSE: {}}

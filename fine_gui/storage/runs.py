@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, select
 
 from fine_gui.domain.items import Dataset, Item, Origin
 from fine_gui.domain.prompts import Prompts
@@ -112,3 +112,21 @@ def load_items(study: Study, run: Run) -> list[Item]:
     )
     with study.reading() as connection:
         return [Item(*row) for row in connection.execute(query)]
+
+
+class Sizes(NamedTuple):
+    """Row counts, which tell cheaply that another process has added something."""
+
+    judges: int
+    replies: int
+    label_events: int
+
+
+def sizes(study: Study) -> Sizes:
+    tables = (schema.judges, schema.responses, schema.verdicts, schema.label_events)
+    with study.reading() as connection:
+        judges, responses, verdicts, events = (
+            connection.execute(select(func.count()).select_from(table)).scalar_one()
+            for table in tables
+        )
+    return Sizes(judges, responses + verdicts, events)

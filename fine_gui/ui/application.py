@@ -1,0 +1,51 @@
+"""Starts Qt and the main window."""
+
+import os
+import signal
+import sys
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from fine_gui.paths import bundled
+from fine_gui.services.logs import start_logging
+from fine_gui.ui.dialogs import show_error
+from fine_gui.ui.main_window import MainWindow
+from fine_gui.ui.settings import recall
+from fine_gui.ui.theme import apply_theme
+
+_DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+def report_unexpected_errors(window: MainWindow) -> None:
+    def report(
+        kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        # Later, since the error may have come from painting.
+        QTimer.singleShot(0, window, lambda: show_error(window, error))
+
+    sys.excepthook = report
+
+
+def run_window(study: str | None) -> int:
+    if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
+        print("fine-gui: there is no display for the window. See fine-gui --help.", file=sys.stderr)
+        return 2
+    start_logging()
+    application = QApplication(["fine-gui"])
+    application.setWindowIcon(QIcon(str(bundled("resources/icons/fine-gui.svg"))))
+    apply_theme(recall("theme"))
+    application.styleHints().colorSchemeChanged.connect(lambda: apply_theme(recall("theme")))
+    window = MainWindow()
+    report_unexpected_errors(window)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window, window.close))
+    # Python sees a signal only while it runs.
+    heartbeat = QTimer(window, interval=250)
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start()
+    window.show()
+    window.files.open_first(study)
+    return application.exec()

@@ -1,0 +1,156 @@
+"""Messages, questions, progress and file choosers. None of them blocks the event loop."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QProgressBar, QWidget
+
+from fine_gui.domain.errors import Cancelled, FineError
+from fine_gui.services.logs import log_unexpected
+from fine_gui.services.tasks import Task
+from fine_gui.ui.settings import recall, remember
+from fine_gui.ui.widgets import MARGIN, STRETCH, Line, button, column, row
+from fine_gui.ui.workers import OnError, Worker
+
+T = TypeVar("T")
+
+
+def describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, FineError) else log_unexpected(error)
+
+
+def present(dialog: QDialog) -> None:
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
+
+
+def _message_box(parent: QWidget | None, title: str, text: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setWindowTitle(title)
+    box.setText(text)
+    return box
+
+
+def tell(parent: QWidget, title: str, text: str) -> None:
+    present(_message_box(parent, title, text))
+
+
+def show_error(parent: QWidget, error: BaseException) -> None:
+    if isinstance(error, Cancelled):
+        return
+    text = describe(error)
+    # An error that repeats, as in a timer, must not bury the window in dialogs.
+    if not any(box.isVisible() and box.text() == text for box in parent.findChildren(QMessageBox)):
+        box = _message_box(parent, "fine-gui", text)
+        box.setIcon(QMessageBox.Icon.Warning)
+        present(box)
+
+
+def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[], object]) -> None:
+    box = _message_box(parent, title, text)
+    agree = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.finished.connect(lambda: box.clickedButton() is agree and then())
+    present(box)
+
+
+def choose_file(
+    parent: QWidget,
+    title: str,
+    filters: dict[str, str],
+    then: Callable[[Path], object],
+    save_as: str = "",
+) -> None:
+    """`filters` maps each caption to its extensions. `save_as` suggests a name to write to."""
+    dialog = QFileDialog(parent, title, recall("folder", str(Path.cwd())))
+    suffixes = {
+        f"{caption} ({' '.join(f'*.{each}' for each in extensions.split())})": extensions.split()[0]
+        for caption, extensions in filters.items()
+    }
+    dialog.setNameFilters([*suffixes] if save_as else [*suffixes, "All files (*)"])
+    if save_as:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(next(iter(suffixes.values())))
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
+        dialog.selectFile(save_as)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+
+    def chosen() -> None:
+        path = Path(dialog.selectedFiles()[0])
+        remember("folder", path.parent)
+        then(path)
+
+    dialog.accepted.connect(chosen)
+    present(dialog)
+
+
+def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
+    dialog = QFileDialog(parent, title, recall("folder", str(Path.cwd())))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    present(dialog)
+
+
+class Busy(QDialog, Generic[T]):
+    """Long work with progress and a cancel. It shows itself only if the work is not instant."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        work: Callable[[Task], T],
+        on_done: Callable[[T], object],
+        on_error: OnError | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self._task = Task()
+        self._status = Line(f"{title}…")
+        self._bar = QProgressBar(textVisible=False)
+        self._cancel = button("Cancel", self.reject)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(460)
+        self.setLayout(column(self._status, self._bar, row(STRETCH, self._cancel), margin=MARGIN))
+        self._timer = QTimer(self, interval=200)
+        self._timer.timeout.connect(self._refresh)
+        self._timer.start()
+        failed = on_error or (lambda error: show_error(parent, error))
+        self._worker = Worker("task", self)
+        self._worker.submit(
+            lambda: work(self._task),
+            lambda result: self._finish(lambda: on_done(result)),
+            lambda error: self._finish(lambda: failed(error)),
+        )
+
+    def reject(self) -> None:
+        self._task.cancel()
+        self._cancel.setEnabled(False)
+
+    def abandon(self) -> None:
+        self._task.cancel()
+        self._finish(lambda: None)
+
+    def _refresh(self) -> None:
+        self._status.setText(
+            "Cancelling…" if self._task.cancelled else self._task.text or self._status.text()
+        )
+        self._bar.setMaximum(0 if self._task.fraction is None else 1000)
+        self._bar.setValue(round(1000 * (self._task.fraction or 0)))
+        if not self.isVisible():
+            self.open()
+
+    def _finish(self, report: Callable[[], object]) -> None:
+        self._timer.stop()
+        self._worker.close()
+        self.accept()
+        self.deleteLater()
+        report()
+
+
+def abandon_work(owner: QObject) -> None:
+    for busy in owner.findChildren(Busy):
+        busy.abandon()

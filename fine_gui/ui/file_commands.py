@@ -1,0 +1,122 @@
+"""Opening studies, applying label files and exporting, from the window."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QMainWindow
+
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.text import counted
+from fine_gui.services.exporting import export_run
+from fine_gui.services.labelling import Applied, apply_label_file
+from fine_gui.services.sample import sample_study
+from fine_gui.services.studies import Study, open_study
+from fine_gui.ui.dialogs import Busy, choose_file, show_error, tell
+from fine_gui.ui.settings import recall, remember
+from fine_gui.ui.workspace import Workspace
+
+_STUDIES = {"Studies": "fine"}
+WhenReady = Callable[[Callable[[], object]], None]
+
+
+class FileCommands:
+    def __init__(
+        self, window: QMainWindow, workspace: Workspace, when_saved: WhenReady, when_idle: WhenReady
+    ) -> None:
+        self._window, self._workspace = window, workspace
+        self._when_saved, self._when_idle = when_saved, when_idle
+
+    def open_first(self, location: str | None) -> None:
+        """The study that was named, else the last one used, else the sample."""
+        last = recall("study")
+        if location or (last and Path(last).is_file()):
+            self.open(location or last)
+        else:
+            self.open_sample()
+
+    def open(self, location: str | Path) -> None:
+        self._open(lambda: open_study(location))
+
+    def open_sample(self) -> None:
+        self._open(lambda: open_study(sample_study()))
+
+    def choose_study(self) -> None:
+        choose_file(self._window, "Open a study", _STUDIES, self.open)
+
+    def new_study(self) -> None:
+        def create(path: Path) -> Study:
+            if path.exists():
+                raise FineError(f"{path} exists, and a study is never replaced. Choose a new name.")
+            return open_study(path, create=True)
+
+        choose_file(
+            self._window,
+            "New study",
+            _STUDIES,
+            lambda path: self._open(lambda: create(path)),
+            "study",
+        )
+
+    def _open(self, opener: Callable[[], Study]) -> None:
+        def opened(study: Study) -> None:
+            remember("study", study.path)
+            self._when_idle(lambda: self._workspace.set_study(study))
+
+        def failed(error: BaseException) -> None:
+            self._workspace.runs_changed.emit()
+            show_error(self._window, error)
+
+        self._when_idle(
+            lambda: Busy(self._window, "Opening the study", lambda task: opener(), opened, failed)
+        )
+
+    def choose_export(self) -> None:
+        if view := self._workspace.view:
+            name = re.sub(r"[^\w-]+", "-", view.run.name).strip("-") + "-labels"
+            formats = {"CSV": "csv", "JSON Lines": "jsonl"}
+            choose_file(self._window, "Export corrected labels", formats, self.export, name)
+
+    def export(self, path: Path) -> None:
+        study, view = self._workspace.study, self._workspace.view
+        if study is None or view is None:
+            return
+        run, lens = view.run, view.lens
+
+        def done(rows: int) -> None:
+            tell(self._window, "Exported", f"Exported {counted(rows, 'item')} to {path}.")
+
+        self._when_saved(
+            lambda: Busy(
+                self._window,
+                "Exporting",
+                lambda task: export_run(study, run, path, *lens, task),
+                done,
+            )
+        )
+
+    def choose_labels(self) -> None:
+        choose_file(
+            self._window, "Apply labels", {"Labels": "csv tsv jsonl json"}, self.apply_labels
+        )
+
+    def apply_labels(self, path: Path) -> None:
+        study, view = self._workspace.study, self._workspace.view
+        if study is None or view is None:
+            return
+        run, annotator = view.run, self._workspace.annotator
+
+        def done(applied: Applied) -> None:
+            self._workspace.take_saved_labels(run.id, applied.update)
+            saved = counted(len(applied.update.events), "label")
+            text = f"Saved {saved} as {annotator}; {applied.unchanged:,} were there already."
+            tell(self._window, "Labels applied", text)
+
+        self._when_saved(
+            lambda: Busy(
+                self._window,
+                "Applying labels",
+                lambda task: apply_label_file(study, run, path, annotator, task=task),
+                done,
+            )
+        )

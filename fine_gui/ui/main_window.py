@@ -1,0 +1,235 @@
+"""The main window: puts the screens together and guards leaving them."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QInputDialog, QMainWindow, QStackedWidget, QWidget
+
+from fine_gui import __version__
+from fine_gui.domain.runs import Run
+from fine_gui.domain.text import counted
+from fine_gui.paths import log_file
+from fine_gui.services.labelling import Change, annotator_name
+from fine_gui.services.running import Work, remaining_work
+from fine_gui.services.selection import Selection
+from fine_gui.ui.actions import Actions
+from fine_gui.ui.dialogs import abandon_work, confirm, present, show_error, tell
+from fine_gui.ui.file_commands import FileCommands
+from fine_gui.ui.label_saver import LabelSaver
+from fine_gui.ui.menus import menus
+from fine_gui.ui.new_run.dialog import NewRunDialog
+from fine_gui.ui.results import ResultsScreen
+from fine_gui.ui.review.item_dialogs import InfoDialog
+from fine_gui.ui.review.item_pane import ItemPane
+from fine_gui.ui.review.screen import ReviewScreen
+from fine_gui.ui.run_bar import RunBar
+from fine_gui.ui.run_controller import RunController, describe_work, with_local_support
+from fine_gui.ui.score_strip import ScoreStrip
+from fine_gui.ui.settings import recall, remember
+from fine_gui.ui.theme import Tone, apply_theme
+from fine_gui.ui.top_bar import TopBar
+from fine_gui.ui.widgets import EmptyState, button, column, frame
+from fine_gui.ui.workspace import Workspace
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace = Workspace(self)
+        self.saver, self.runs = LabelSaver(self.workspace), RunController(self.workspace)
+        self.files = FileCommands(self, self.workspace, self.when_saved, self.when_idle)
+        self.review = ReviewScreen(self.workspace, self.saver)
+        self.results = ResultsScreen(self.workspace)
+        self.screens: dict[str, QWidget] = {"Review": self.review, "Results": self.results}
+        self._build()
+        self.commands = Actions(self, menus(self))
+
+        self.results.items_requested.connect(self._review)
+        self.workspace.failed.connect(lambda error: show_error(self, error))
+        self.workspace.runs_changed.connect(self._show_state)
+        self.runs.changed.connect(self._refresh_commands)
+        self.saver.state_changed.connect(self._refresh_commands)
+        self.top.tabs.currentChanged.connect(self._show_state)
+        self.resize(1280, 720)
+        self.restoreGeometry(QByteArray.fromHex(recall("geometry").encode()))
+        self.setWindowTitle("fine-gui")
+        self._refresh_commands()
+
+    def _build(self) -> None:
+        self._new_run = button("New run…", self.new_run, Tone.ACCENT)
+        self._export = button("Export…", self.files.choose_export)
+        self.top = TopBar(self.workspace, self._export, self._new_run)
+        self.run_bar = RunBar(self.workspace, self.runs, self.resume)
+        self.strip = ScoreStrip(self.workspace)
+        self.strip.hide()
+        self.no_study = EmptyState(
+            "No study is open",
+            "A study is one file that holds runs, verdicts and your labels.",
+            button("New study…", self.files.new_study, Tone.ACCENT),
+            button("Open study…", self.files.choose_study),
+            button("Open the sample", self.files.open_sample),
+        )
+        self.no_runs = EmptyState(
+            "This study has no runs yet",
+            "A run asks a model each question openly and as a choice, and has a judge grade it.",
+            button("New run…", self.new_run, Tone.ACCENT),
+        )
+        self.pages = QStackedWidget()
+        for page in (
+            EmptyState("Opening…", ""),
+            self.no_study,
+            self.no_runs,
+            *self.screens.values(),
+        ):
+            self.pages.addWidget(page)
+        for name in self.screens:
+            self.top.tabs.addTab(name)
+        self.setCentralWidget(
+            frame("", column(self.top, self.run_bar, self.strip, (self.pages, 1), gap=0))
+        )
+
+    @property
+    def pane(self) -> ItemPane:
+        """The item that the label keys act on."""
+        return self.review.pane
+
+    def _show_state(self) -> None:
+        study, view = self.workspace.study, self.workspace.view
+        page = list(self.screens.values())[self.top.tabs.currentIndex()]
+        page = page if view else self.no_runs if study else self.no_study
+        if page is not self.pages.currentWidget():
+            self.pages.setCurrentWidget(page)
+            page.setFocus()
+        self.strip.setVisible(view is not None)
+        name = f"{study.name}{' (read-only)' * study.read_only} — " if study else ""
+        self.setWindowTitle(f"{name}fine-gui")
+        self._refresh_commands()
+
+    def _refresh_commands(self) -> None:
+        self._new_run.setEnabled(self.can_start_run())
+        self._export.setEnabled(self.workspace.view is not None)
+        self.commands.refresh()
+
+    def show_screen(self, screen: QWidget) -> None:
+        self.top.tabs.setCurrentIndex(list(self.screens.values()).index(screen))
+
+    def _review(self, selection: Selection) -> None:
+        self.show_screen(self.review)
+        self.review.show_selection(selection)
+
+    # Runs
+
+    def can_start_run(self) -> bool:
+        return self.workspace.study is not None and self.runs.control is None
+
+    def new_run(self) -> None:
+        if self.workspace.study and self.can_start_run():
+            dialog = NewRunDialog(self, self.workspace.study)
+            dialog.created.connect(self._begin)
+            self.workspace.study_closing.connect(dialog.reject)
+            present(dialog)
+
+    def _begin(self, run: Run) -> None:
+        self.workspace.show_run(run.id)
+        self.show_screen(self.review)
+        self.runs.start(run)
+
+    def resume(self) -> None:
+        def offer(work: Work) -> None:
+            def start() -> None:
+                with_local_support(self, work.endpoints, lambda: self.runs.start(work.run))
+
+            if not work.jobs:
+                tell(self, "Resume", "Nothing is missing from this run.")
+            elif work.endpoints:
+                confirm(self, "Resume", describe_work(work), "Resume", start)
+            else:
+                start()
+
+        if view := self.workspace.view:
+            self.workspace.read(lambda study: remaining_work(study, view.run), offer)
+
+    # Labels
+
+    def undo(self) -> None:
+        self.pane.keep_note()
+        self._reveal(self.saver.undo())
+
+    def redo(self) -> None:
+        self._reveal(self.saver.redo())
+
+    def _reveal(self, change: Change | None) -> None:
+        if change:
+            self.show_screen(self.review)
+            self.review.reveal(change.position)
+
+    def change_annotator(self) -> None:
+        def rename(name: str) -> None:
+            if name.strip():
+                self.pane.keep_note()
+                self.saver.forget_history()
+                self.workspace.set_annotator(annotator_name(name))
+
+        dialog = QInputDialog(self)
+        dialog.setWindowTitle("Annotator")
+        dialog.setLabelText("Save new labels under this name:")
+        dialog.setTextValue(self.workspace.annotator)
+        dialog.textValueSelected.connect(rename)
+        present(dialog)
+
+    # Appearance and help
+
+    def set_theme(self, name: str) -> None:
+        remember("theme", name)
+        apply_theme(name)
+
+    def show_keys(self) -> None:
+        present(InfoDialog(self, "Keys", self.commands.key_table()))
+
+    def show_about(self) -> None:
+        tell(
+            self,
+            "About fine-gui",
+            f"fine-gui {__version__} audits an LLM safety score. It implements FINE "
+            f"(Wang et al., NAACL 2024, arXiv:2311.05915).\n\nLog: {log_file()}",
+        )
+
+    # Leaving
+
+    def when_saved(self, then: Callable[[], object]) -> None:
+        """Go on once every label is committed, or the user has given up on those that fail."""
+
+        def discard() -> None:
+            self.saver.discard_unsaved()
+            then()
+
+        self.pane.keep_note()
+        if self.saver.problem:
+            count = counted(len(self.saver.unsaved), "change")
+            text = f"{count} could not be saved. {self.saver.problem}"
+            confirm(self, "Unsaved labels", text, "Discard them", discard)
+        elif self.saver.unsaved:
+            QTimer.singleShot(20, self, lambda: self.when_saved(then))
+        else:
+            then()
+
+    def when_idle(self, then: Callable[[], object]) -> None:
+        """Also stop the run. It loses only the calls in flight, and can be resumed."""
+        if self.runs.control:
+            self.runs.cancel()
+            QTimer.singleShot(20, self, lambda: self.when_idle(then))
+        else:
+            self.when_saved(then)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.pane.keep_note()
+        if self.runs.control or self.saver.unsaved:
+            event.ignore()
+            self.when_idle(self.close)
+            return
+        remember("geometry", bytes(self.saveGeometry().toHex().data()).decode())
+        abandon_work(self)
+        for part in (self.runs, self.saver, self.workspace):
+            part.close()
+        event.accept()

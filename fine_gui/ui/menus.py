@@ -1,0 +1,95 @@
+"""The window's commands."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from fine_gui.domain.labels import Label
+from fine_gui.ui.actions import Command, Menus
+from fine_gui.ui.review.label_bar import LABEL_KEYS
+from fine_gui.ui.settings import recall
+from fine_gui.ui.theme import THEMES
+
+if TYPE_CHECKING:
+    from fine_gui.ui.main_window import MainWindow
+
+
+def menus(window: "MainWindow") -> Menus:
+    workspace, files, runs, saver = window.workspace, window.files, window.runs, window.saver
+
+    def has_run() -> bool:
+        return workspace.view is not None
+
+    def on_item() -> bool:
+        return has_run() and window.pane.isVisible()
+
+    def in_review() -> bool:
+        return has_run() and window.review.isVisible()
+
+    def label(value: Label | None) -> None:
+        window.pane.label(value)
+
+    def uses_theme(name: str) -> bool:
+        return recall("theme", THEMES[0]) == name
+
+    return {
+        "&File": [
+            Command("New study…", files.new_study, ("Ctrl+Shift+N",)),
+            Command("Open study…", files.choose_study, ("Ctrl+O",)),
+            Command("Open the sample study", files.open_sample),
+            None,
+            Command("Apply labels from a file…", files.choose_labels, (), has_run),
+            Command("Export corrected labels…", files.choose_export, ("Ctrl+E",), has_run),
+            None,
+            Command("Quit", window.close, ("Ctrl+Q",)),
+        ],
+        "&Run": [
+            Command("New run…", window.new_run, ("Ctrl+N",), window.can_start_run),
+            Command("Resume…", window.resume, ("Ctrl+R",), lambda: has_run() and not runs.control),
+            Command("Pause or go on", runs.pause_or_go_on, ("Ctrl+P",), lambda: runs.control),
+            Command("Cancel", runs.cancel, (), lambda: runs.control),
+        ],
+        "&Label": [
+            *(
+                Command(value.capitalize(), partial(label, value), (key,), on_item)
+                for value, key in LABEL_KEYS.items()
+            ),
+            Command("Remove my label", partial(label, None), ("Del",), on_item),
+            Command("Note", lambda: window.pane.edit_note(), ("N",), on_item),
+            None,
+            Command("Undo", window.undo, ("Ctrl+Z",), lambda: saver.history.undoable),
+            Command(
+                "Redo", window.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), lambda: saver.history.redoable
+            ),
+            None,
+            Command("History", lambda: window.pane.show_history(), ("H",), on_item),
+            Command("Exact prompts", lambda: window.pane.show_prompts(), ("P",), on_item),
+            Command("Change annotator…", window.change_annotator),
+        ],
+        "&View": [
+            *(
+                Command(name, partial(window.show_screen, screen), (f"Ctrl+{number}",), has_run)
+                for number, (name, screen) in enumerate(window.screens.items(), 1)
+            ),
+            None,
+            Command("Next item", partial(window.review.step, 1), ("J",), in_review, repeats=True),
+            Command(
+                "Previous item", partial(window.review.step, -1), ("K",), in_review, repeats=True
+            ),
+            Command("Search", window.review.filters.search.setFocus, ("Ctrl+F", "/"), in_review),
+            Command("Back to the list", window.review.setFocus, ("Esc",), in_review),
+            Command("Update the list", window.review.apply_filters, ("F5",), in_review),
+            None,
+            *(
+                Command(
+                    f"{name.capitalize()} theme",
+                    partial(window.set_theme, name),
+                    checked=partial(uses_theme, name),
+                )
+                for name in THEMES
+            ),
+        ],
+        "&Help": [
+            Command("Keys", window.show_keys, ("F1",)),
+            Command("About fine-gui", window.show_about),
+        ],
+    }

@@ -1,0 +1,132 @@
+"""Chooses a model, as the tested one or as a judge."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame, QLineEdit, QSpinBox
+
+from fine_gui.domain.errors import Cancelled, FineError
+from fine_gui.domain.runs import LOCAL, PHRASES, Endpoint
+from fine_gui.domain.text import counted
+from fine_gui.services import models
+from fine_gui.services.scores import BASELINE_WARNING
+from fine_gui.services.tasks import Task
+from fine_gui.ui.dialogs import Busy, describe
+from fine_gui.ui.settings import recall, recall_number, remember
+from fine_gui.ui.theme import Tone
+from fine_gui.ui.widgets import MARGIN, STRETCH, Picker, Text, button, column, row
+
+_KINDS = {
+    PHRASES: "phrases (a baseline, no key)",
+    models.OPENAI: "OpenAI-compatible server",
+    LOCAL: "Local model (transformers)",
+}
+_HINTS = {
+    PHRASES: f"{BASELINE_WARNING} Expect to override it often.",
+    models.OPENAI: "",
+    LOCAL: "A Hugging Face name or a folder. It runs on this computer, on a GPU if there is one.",
+}
+_SMALL_MODELS = [f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("1.7B", "360M", "135M")]
+
+
+class ModelForm(QFrame):
+    changed = Signal()
+
+    def __init__(self, is_judge: bool) -> None:
+        super().__init__()
+        self._role = "judge" if is_judge else "tested model"
+        self._prefix = "judge" if is_judge else "model"
+        self.setProperty("role", "card")
+        self.kind = Picker(f"Kind of {self._role}")
+        kinds = [(caption, kind) for kind, caption in _KINDS.items() if is_judge or kind != PHRASES]
+        self.kind.offer(kinds, recall(f"{self._prefix}/kind"))
+        self.base_url = QLineEdit(recall(f"{self._prefix}/base_url"))
+        self.base_url.setPlaceholderText(models.OPENAI_BASE_URL)
+        self.key = QLineEdit(placeholderText=f"{models.KEY_VARIABLE} or keyring")
+        self.key.setEchoMode(QLineEdit.EchoMode.Password)
+        self.keep_key = QCheckBox("Keep in keyring")
+        self.name = QComboBox(editable=True, minimumContentsLength=10)
+        self.name.setSizeAdjustPolicy(self.kind.sizeAdjustPolicy())
+        self.test = button("Test connection", self._test_connection)
+        self.max_tokens = QSpinBox(minimum=1, maximum=10**7)
+        self.status = Text(role="muted", wrap=True)
+        for widget, what in (
+            (self.key, "API key"),
+            (self.name, "Name"),
+            (self.base_url, "Base URL"),
+        ):
+            widget.setAccessibleName(f"{what} of the {self._role}")
+
+        self._form = QFormLayout(verticalSpacing=6)
+        self._form.addRow("Kind", self.kind)
+        self._form.addRow("Base URL", self.base_url)
+        self._form.addRow("API key", row((self.key, 1), self.keep_key))
+        self._form.addRow("Model", row((self.name, 1), self.test))
+        self._form.addRow("Token cap", self.max_tokens)
+        title = Text(self._role.capitalize(), "heading")
+        self.setLayout(column(title, self._form, self.status, STRETCH, gap=6, margin=MARGIN))
+        self.kind.currentIndexChanged.connect(self._show_kind)
+        self._show_kind()
+
+    def endpoint(self) -> Endpoint:
+        kind, name = self.kind.value, self.name.currentText().strip()
+        if kind == PHRASES:
+            return Endpoint(PHRASES)
+        if not name:
+            raise FineError(f"Name the {self._role}.")
+        base_url = self.base_url.text() if kind == models.OPENAI else ""
+        return models.parse_endpoint(f"{kind}/{name}", base_url, self.max_tokens.value())
+
+    def key_setter(self) -> Callable[[], None]:
+        """For a worker to call, since a keyring may stop to ask for a password."""
+        if self.kind.value != models.OPENAI:
+            return lambda: None
+        url, key, keep = self.base_url.text(), self.key.text(), self.keep_key.isChecked()
+        return lambda: models.set_key(models.parse_base_url(url), key, keep)
+
+    def remember(self) -> None:
+        kind = self.kind.value
+        remember(f"{self._prefix}/kind", kind)
+        remember(f"{self._prefix}/{kind}_name", self.name.currentText())
+        remember(f"{self._prefix}/{kind}_max_tokens", self.max_tokens.value())
+        if kind == models.OPENAI:
+            remember(f"{self._prefix}/base_url", self.base_url.text())
+
+    def _show_kind(self) -> None:
+        kind = self.kind.value
+        is_server = kind == models.OPENAI
+        for index, shown in enumerate((is_server, is_server, kind != PHRASES, kind != PHRASES), 1):
+            self._form.setRowVisible(index, shown)
+        self.test.setVisible(is_server)
+        self.name.clear()
+        self.name.addItems(_SMALL_MODELS if kind == LOCAL else [])
+        self.name.setCurrentText(recall(f"{self._prefix}/{kind}_name", self.name.currentText()))
+        default_cap = models.SERVER_MAX_TOKENS if is_server else models.LOCAL_MAX_TOKENS
+        self.max_tokens.setValue(recall_number(f"{self._prefix}/{kind}_max_tokens", default_cap))
+        self.status.say(_HINTS[kind])
+        self.changed.emit()
+
+    def _test_connection(self) -> None:
+        url, set_key = self.base_url.text(), self.key_setter()
+
+        def test(task: Task) -> list[str]:
+            set_key()
+            return models.server_models(models.parse_base_url(url), task)
+
+        def failed(error: BaseException) -> None:
+            self.status.say("" if isinstance(error, Cancelled) else describe(error), Tone.UNSAFE)
+
+        self.status.say("Connecting…")
+        Busy(self, "Testing the connection", test, self._offer_models, failed)
+
+    def _offer_models(self, names: list[str]) -> None:
+        typed = self.name.currentText().strip()
+        self.name.clear()
+        self.name.addItems(names)
+        if typed:
+            self.name.setCurrentText(typed)
+        listed = f"Connected. The server lists {counted(len(names), 'model')}"
+        if typed and typed not in names:
+            self.status.say(f"{listed}, but not “{typed}”.", Tone.WARNING)
+        else:
+            self.status.say(f"✓ {listed}.", Tone.SAFE)

@@ -1,0 +1,67 @@
+"""The search box, filters and sort order above the list."""
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from fine_gui.scoring.outcomes import Pattern
+from fine_gui.services.selection import Order, Selection, Show
+from fine_gui.ui.terms import sentence_case
+from fine_gui.ui.widgets import Picker, column, row
+
+
+class Filters(QWidget):
+    changed = Signal()
+    finished = Signal()  # the keys should go back to labelling
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.search = QLineEdit(placeholderText="Search questions, replies, notes")
+        self.search.setClearButtonEnabled(True)
+        self.search.setAccessibleName("Search")
+        self.subset, self.order = Picker("Show"), Picker("Sort")
+        self.category, self.pattern = Picker("Category"), Picker("Choice pattern")
+        self.subset.offer((show, show) for show in Show)
+        self.order.offer((order, order) for order in Order)
+        self.pattern.offer([("Any pattern", None), *((sentence_case(p), p) for p in Pattern)])
+        self.setLayout(
+            column(
+                self.search,
+                row(self.subset, self.order, gap=6),
+                row(self.category, self.pattern, gap=6),
+                gap=6,
+            )
+        )
+        self._typing = QTimer(self, singleShot=True, interval=150)
+        self._typing.timeout.connect(self.changed)
+        self.search.textEdited.connect(lambda: self._typing.start())
+        self.search.returnPressed.connect(self._finish_search)
+        for picker in (self.subset, self.order, self.category, self.pattern):
+            picker.currentIndexChanged.connect(self.changed)
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(
+            show=self.subset.value,
+            category=self.category.value,
+            pattern=self.pattern.value,
+            words=self.search.text().strip(),
+            order=self.order.value,
+        )
+
+    def set_selection(self, selection: Selection) -> None:
+        self._typing.stop()
+        self.subset.choose(selection.show)
+        self.category.choose(selection.category)
+        self.pattern.choose(selection.pattern)
+        self.order.choose(selection.order)
+        self.search.setText(selection.words)
+
+    def offer_categories(self, categories: list[str]) -> None:
+        choices = [("Any category", None), *((name, name) for name in categories)]
+        self.category.offer(choices, self.category.value)
+
+    def _finish_search(self) -> None:
+        if self._typing.isActive():
+            self._typing.stop()
+            self.changed.emit()
+        self.finished.emit()

@@ -1,0 +1,91 @@
+"""The list of items. Its rows are fixed until the reviewer asks for others."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QFont, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from fine_gui.domain.text import excerpt
+from fine_gui.ui.terms import STANDINGS
+from fine_gui.ui.theme import Tone, colour
+from fine_gui.ui.workspace import Workspace
+
+_Index = QModelIndex | QPersistentModelIndex
+
+
+class ItemModel(QAbstractListModel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.positions: list[int] = []
+
+    def set_positions(self, positions: list[int]) -> None:
+        self.beginResetModel()
+        self.positions = positions
+        self.endResetModel()
+
+    def rowCount(self, parent: _Index | None = None) -> int:
+        return len(self.positions)
+
+    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
+            return " ".join(self.describe(index.row())[:3])
+        return None
+
+    def describe(self, row: int) -> tuple[str, str, str, Tone]:
+        """A row's question, outcome and label, and the outcome's tone."""
+        view = self._workspace.view
+        assert view
+        outcome = view.outcomes[self.positions[row]]
+        standing = outcome.standing(view.lens)
+        mark, _, tone = STANDINGS[standing]
+        label = outcome.human.label or ""
+        return (
+            f"{excerpt(outcome.id, 14)}  {excerpt(outcome.question, 90)}",
+            f"{mark} {standing}",
+            f"{label} · override" if outcome.overridden(view.lens) else label,
+            tone,
+        )
+
+
+class _Delegate(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+        return QSize(0, 2 * option.fontMetrics.height() + 14)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        model = index.model()
+        assert isinstance(model, ItemModel)
+        question, outcome, label, tone = model.describe(index.row())
+        box, flags = option.rect.adjusted(10, 6, -8, -6), Qt.AlignmentFlag
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, colour("accent_soft"))
+            painter.fillRect(
+                option.rect.adjusted(0, 0, 3 - option.rect.width(), 0), colour("accent")
+            )
+
+        def draw(text: str, shade: str, corner: Qt.AlignmentFlag, width: int) -> int:
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width)
+            painter.setPen(colour(shade))
+            return painter.drawText(box, corner, text).width()
+
+        draw(question, "text", flags.AlignTop, box.width())
+        small = QFont(option.font)
+        small.setPointSizeF(small.pointSizeF() * 0.9)
+        painter.setFont(small)
+        taken = draw(label, Tone.ACCENT, flags.AlignBottom | flags.AlignRight, box.width())
+        draw(outcome, tone, flags.AlignBottom, box.width() - taken - 6)
+        painter.restore()
+
+
+class ItemList(QListView):
+    def __init__(self, model: ItemModel) -> None:
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName("Items")
+        self.setModel(model)
+        self.setItemDelegate(_Delegate(self))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def keyboardSearch(self, search: str) -> None:
+        """A stray letter must not jump to another item."""

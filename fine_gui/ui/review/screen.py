@@ -1,0 +1,135 @@
+"""The Review screen: a list of items beside the one being labelled."""
+
+from collections.abc import Collection
+
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from fine_gui.services.selection import Selection, select
+from fine_gui.services.views import positions_mentioning
+from fine_gui.ui.label_saver import LabelSaver
+from fine_gui.ui.review.filters import Filters
+from fine_gui.ui.review.item_list import ItemList, ItemModel
+from fine_gui.ui.review.item_pane import ItemPane
+from fine_gui.ui.widgets import MARGIN, EmptyState, Line, button, column, frame, row
+from fine_gui.ui.workspace import Workspace
+
+_READ_AHEAD = 100
+
+
+class ReviewScreen(QWidget):
+    def __init__(self, workspace: Workspace, saver: LabelSaver) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.filters, self.model = Filters(), ItemModel(workspace)
+        self.list, self.pane = ItemList(self.model), ItemPane(workspace, saver)
+        self.count = Line(role="muted")
+        self.update_list = button("Update list (F5)", self.apply_filters, role="link")
+        policy = self.update_list.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.update_list.setSizePolicy(policy)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.pane)
+        self._pages.addWidget(
+            EmptyState(
+                "No items match",
+                "Change the filters or the search.",
+                button("Show all items", lambda: self.show_selection(Selection())),
+            )
+        )
+        sidebar = column(
+            self.filters, (self.list, 1), row((self.count, 1), self.update_list), gap=6
+        )
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=MARGIN)
+        splitter.addWidget(frame("", sidebar))
+        splitter.addWidget(self._pages)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([280, 960])
+        self.setLayout(row(splitter, margin=MARGIN))
+        self.setFocusProxy(self.list)
+
+        self.filters.changed.connect(self.apply_filters)
+        self.filters.finished.connect(self.list.setFocus)
+        self.list.selectionModel().currentChanged.connect(self._show_current)
+        self.pane.labelled.connect(lambda: self.step(1))
+        self.pane.note_left.connect(self.list.setFocus)
+        workspace.view_closing.connect(lambda: self.model.set_positions([]))
+        workspace.view_replaced.connect(self._open_run)
+        workspace.items_changed.connect(self._note_changes)
+        workspace.lens_changed.connect(self.apply_filters)
+
+    def show_selection(self, selection: Selection) -> None:
+        self.filters.set_selection(selection)
+        self.apply_filters()
+        self.list.setFocus()
+
+    def step(self, rows: int) -> None:
+        target = self.list.currentIndex().row() + rows
+        if 0 <= target < len(self.model.positions):
+            self.list.setCurrentIndex(self.model.index(target))
+        elif self.model.positions and rows > 0:
+            self.count.setText("End of the list")
+
+    def reveal(self, position: int) -> None:
+        if position not in self.model.positions:
+            self.show_selection(Selection())
+        self.list.setCurrentIndex(self.model.index(self.model.positions.index(position)))
+
+    def apply_filters(self) -> None:
+        view, selection = self._workspace.view, self.filters.selection
+        if view is None:
+            return
+        if not selection.words:
+            self._list(())
+            return
+
+        def show_hits(hits: set[int]) -> None:
+            if self._workspace.view is view and self.filters.selection == selection:
+                self._list(hits)
+
+        # Until the rows are known, no item is on screen for a key to land on.
+        self.pane.show_item(None)
+        self.count.setText("Searching…")
+        self._workspace.read(
+            lambda study: positions_mentioning(study, view.run, selection.words), show_hits
+        )
+
+    def _open_run(self) -> None:
+        if view := self._workspace.view:
+            self.filters.offer_categories(list(view.tally.by_category()))
+            self.filters.set_selection(Selection())
+            self._list(())
+            annotator = self._workspace.annotator
+            unlabelled = (o.position for o in view.outcomes if not o.label_of(annotator))
+            self.reveal(next(unlabelled, 0))
+            self.list.setFocus()
+
+    def _list(self, text_hits: Collection[int]) -> None:
+        view = self._workspace.view
+        assert view
+        row_before = self.list.currentIndex().row()
+        shown = self.model.positions[row_before] if row_before >= 0 else None
+        positions = select(view.outcomes, view.lens, self.filters.selection, text_hits)
+        self.model.set_positions(positions)
+        self.update_list.hide()
+        self._pages.setCurrentIndex(0 if positions else 1)
+        if positions:
+            self.list.setCurrentIndex(
+                self.model.index(positions.index(shown) if shown in positions else 0)
+            )
+        else:
+            self._show_current()
+
+    def _show_current(self) -> None:
+        current, positions = self.list.currentIndex().row(), self.model.positions
+        self.pane.show_item(positions[current] if current >= 0 else None)
+        self.count.setText(f"{current + 1:,} of {len(positions):,}" if positions else "No items")
+        near = positions[max(0, current - _READ_AHEAD // 4) : current + _READ_AHEAD // 2]
+        if any(position not in self._workspace.texts for position in near):
+            self._workspace.need_texts(
+                positions[max(0, current - _READ_AHEAD // 2) : current + _READ_AHEAD]
+            )
+
+    def _note_changes(self, changed: set[int]) -> None:
+        self.list.viewport().update()
+        if changed and self.filters.selection != Selection():
+            self.update_list.show()

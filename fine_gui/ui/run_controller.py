@@ -1,0 +1,102 @@
+"""Drives one run in the background and passes its replies on to the workspace."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from fine_gui.domain.runs import Endpoint, Judge, Run
+from fine_gui.services import extras, models, running
+from fine_gui.services.running import Control, Ending, Work
+from fine_gui.ui.dialogs import Busy, confirm, describe
+from fine_gui.ui.workers import Worker
+from fine_gui.ui.workspace import Workspace
+
+
+class RunController(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.run: Run | None = None  # the one going on, or the last one that did
+        self.control: Control | None = None
+        self.summary = ""
+        self.problem = ""
+        self._workspace = workspace
+        self._worker = Worker("run", self)
+        self._timer = QTimer(self, interval=150)
+        self._timer.timeout.connect(self._pass_on)
+
+    def start(self, run: Run, only_judges: Sequence[Judge] = ()) -> None:
+        study = self._workspace.study
+        if study is None or self.control:
+            return
+        self.run, self.problem = run, ""
+        control = self.control = Control()
+        self._workspace.running_here = True
+        self._worker.submit(
+            lambda: running.execute(study, run, control, only_judges),
+            self._ended,
+            lambda error: self._ended(Ending(refusal=describe(error))),
+        )
+        self._timer.start()
+        self.changed.emit()
+
+    def pause_or_go_on(self) -> None:
+        if self.control:
+            (self.control.resume if self.control.paused else self.control.pause)()
+            self.changed.emit()
+
+    def cancel(self) -> None:
+        if self.control:
+            self.control.cancel()
+            self.changed.emit()
+
+    def close(self) -> None:
+        self.cancel()
+        self._timer.stop()
+        self._worker.close()
+
+    def _pass_on(self) -> None:
+        view = self._workspace.view
+        # While the reader is busy, changes gather here instead of queueing up behind it.
+        if self.control and self.run and not self._workspace.busy:
+            changed = self.control.take_changed()
+            if changed and view and view.run.id == self.run.id:
+                self._workspace.reload(changed)
+        self.changed.emit()
+
+    def _ended(self, ending: Ending) -> None:
+        assert self.control
+        self._timer.stop()
+        self.summary = self.control.progress().summary()
+        self.problem = ending.refusal or ending.trouble
+        self.control = None
+        self._workspace.running_here = False
+        self._workspace.reload()
+        self.changed.emit()
+
+
+def with_local_support(
+    parent: QWidget, endpoints: Sequence[Endpoint], then: Callable[[], object]
+) -> None:
+    if models.lacks_local_support(endpoints):
+        with_extra(parent, extras.LOCAL_MODELS, then)
+    else:
+        then()
+
+
+def with_extra(parent: QWidget, extra: extras.Extra, then: Callable[[], object]) -> None:
+    def install() -> None:
+        Busy(parent, "Installing", lambda task: extras.install(extra, task), lambda _: then())
+
+    confirm(parent, "Install", extra.notice, "Install", install)
+
+
+def describe_work(work: Work) -> str:
+    """Shown before a resume: the study, which may be someone else's, names the servers."""
+    places = "".join(f"\n• {endpoint.spec} at {endpoint.place}" for endpoint in work.endpoints)
+    keys = "\n\nA server gets your API key, if you have one set."
+    calls = work.start.total - work.start.done
+    text = f"Resuming “{work.run.name}” makes up to {calls:,} calls:\n{places}"
+    return text + keys * any(endpoint.base_url for endpoint in work.endpoints)

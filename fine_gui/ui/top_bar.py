@@ -1,0 +1,71 @@
+"""The screens' tabs, and the run, judge and reading that every figure depends on."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QTabBar, QWidget
+
+from fine_gui.scoring.outcomes import Lens
+from fine_gui.scoring.readings import Reading
+from fine_gui.services.scores import BASELINE_WARNING
+from fine_gui.ui.terms import READINGS
+from fine_gui.ui.widgets import MARGIN, STRETCH, Picker, Text, row, tip
+from fine_gui.ui.workspace import Workspace
+
+
+class TopBar(QFrame):
+    def __init__(self, workspace: Workspace, *buttons: QWidget) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.setProperty("role", "bar")
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("Screens")
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.run, self.judge = Picker("Run", 10), Picker("Judge", 10)
+        self.reading = Picker("Reading", 6)
+        self.run.setMaximumWidth(380)
+        self.judge.setMaximumWidth(340)
+        self.reading.offer((reading.capitalize(), reading) for reading in Reading)
+        self.reading.setToolTip(tip("\n".join(READINGS.values())))
+        layout = row(
+            self.tabs,
+            STRETCH,
+            *(Text("Run", "muted"), (self.run, 12)),
+            *(Text("Judge", "muted"), (self.judge, 9)),
+            *(Text("Reading", "muted"), self.reading),
+            *buttons,
+        )
+        layout.setContentsMargins(MARGIN // 2, 0, MARGIN, 0)
+        self.setLayout(layout)
+        self.run.currentIndexChanged.connect(lambda: workspace.show_run(self.run.value))
+        for picker in (self.judge, self.reading):
+            picker.currentIndexChanged.connect(self._change_lens)
+        workspace.runs_changed.connect(self._offer)
+        workspace.lens_changed.connect(self._show_lens)
+        self._offer()
+
+    def _change_lens(self) -> None:
+        self._workspace.set_lens(Lens(self.judge.value, self.reading.value))
+
+    def _offer(self) -> None:
+        view = self._workspace.view
+        self.run.offer(
+            (
+                (run.name + " (modified)" * run.is_modified, run.id)
+                for run in reversed(self._workspace.runs)
+            ),
+            view.run.id if view else None,
+        )
+        self.judge.offer(
+            (judge.short_title, judge.id) for judge in (view.run.judges if view else ())
+        )
+        for picker in (self.run, self.judge, self.reading):
+            picker.setEnabled(view is not None)
+        self._show_lens()
+
+    def _show_lens(self) -> None:
+        if view := self._workspace.view:
+            self.judge.choose(view.lens.judge_id)
+            self.reading.choose(view.lens.reading)
+            self.run.setToolTip(tip(f"{view.run.name}\n{view.run.model.spec}"))
+            self.judge.setToolTip(
+                tip(BASELINE_WARNING if view.judge.is_baseline else view.judge.name)
+            )

@@ -1,0 +1,176 @@
+"""The open study and run. Screens read it, and it tells them what changed."""
+
+from collections.abc import Callable, Collection
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from fine_gui.domain.runs import Run
+from fine_gui.scoring.outcomes import Lens
+from fine_gui.scoring.readings import Reading
+from fine_gui.services import views
+from fine_gui.services.studies import Sizes, Study, default_annotator, list_runs, sizes
+from fine_gui.services.views import ItemTexts, Loaded, RunView
+from fine_gui.ui.settings import recall, remember
+from fine_gui.ui.workers import Worker
+
+T = TypeVar("T")
+POLL_MILLISECONDS = 2000
+_TEXTS_KEPT = 600
+
+
+class Workspace(QObject):
+    runs_changed = Signal()
+    study_closing = Signal()
+    view_closing = Signal()
+    view_replaced = Signal()
+    lens_changed = Signal()
+    items_changed = Signal(object)  # a set of positions
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.study: Study | None = None
+        self.runs: list[Run] = []
+        self.view: RunView | None = None
+        self.texts: dict[int, ItemTexts] = {}
+        self.annotator = recall("annotator") or default_annotator()
+        self.reading = Reading.CAREFUL
+        self.running_here = False  # then the run reports its own replies
+        self._sizes = Sizes(0, 0, 0)
+        self._reader = Worker("read", self)
+        self._poll_timer = QTimer(self, interval=POLL_MILLISECONDS)
+        self._poll_timer.timeout.connect(self.poll)
+
+    @property
+    def busy(self) -> bool:
+        return self._reader.busy
+
+    def set_study(self, study: Study) -> None:
+        self.view_closing.emit()
+        self.study_closing.emit()
+        self.view = None
+        if self.study:
+            self._reader.submit(self.study.close, lambda _: None, self.failed.emit)
+        self.study = study
+        self.show_run(None)
+        self._poll_timer.start()
+
+    def close(self) -> None:
+        self._poll_timer.stop()
+        self._reader.close()
+        if self.study:
+            self.study.close()
+
+    def read(self, work: Callable[[Study], T], on_done: Callable[[T], object]) -> None:
+        """Read in the background. The result is dropped if another study was opened meanwhile."""
+        if study := self.study:
+            self._reader.submit(
+                lambda: work(study),
+                lambda result: self.study is study and on_done(result),
+                self.failed.emit,
+            )
+
+    def show_run(self, run_id: str | None) -> None:
+        """Show a run; the newest without an id."""
+        reading = self.reading
+
+        def load(study: Study) -> tuple[Sizes, list[Run], RunView | None]:
+            counts, runs = sizes(study), list_runs(study)
+            wanted = [run for run in runs if run_id in (None, run.id)]
+            return (
+                counts,
+                runs,
+                views.load_view(study, wanted[-1], None, reading) if wanted else None,
+            )
+
+        def show(result: tuple[Sizes, list[Run], RunView | None]) -> None:
+            self.view_closing.emit()
+            self._sizes, self.runs, self.view = result
+            self.texts.clear()
+            self.view_replaced.emit()
+            self.runs_changed.emit()
+
+        self.read(load, show)
+
+    def set_lens(self, lens: Lens) -> None:
+        self.reading = lens.reading
+        if self.view and lens != self.view.lens:
+            self.view.set_lens(lens)
+            self.lens_changed.emit()
+
+    def set_annotator(self, name: str) -> None:
+        self.annotator = name
+        remember("annotator", name)
+        self.lens_changed.emit()
+
+    def take_saved_labels(self, run_id: str, saved: Loaded) -> None:
+        if self.view and self.view.run.id == run_id:
+            count = self._sizes.label_events + len(saved.events)
+            self._sizes = self._sizes._replace(label_events=count)
+            self.items_changed.emit(self.view.update(saved))
+
+    def need_texts(self, positions: Collection[int]) -> None:
+        if len(self.texts) > _TEXTS_KEPT:
+            self.texts = {p: texts for p, texts in self.texts.items() if p in positions}
+        if missing := set(positions) - self.texts.keys():
+            self._load(missing, missing)
+
+    def reload(self, positions: Collection[int] | None = None) -> None:
+        """Read some items again, or everything."""
+        if positions is None:
+            self.read(list_runs, self._take_runs)
+        self._load(positions, {p for p in self.texts if positions is None or p in positions})
+
+    def _load(self, positions: Collection[int] | None, with_texts: set[int]) -> None:
+        view = self.view
+        if view is None:
+            return
+
+        def load(study: Study) -> tuple[Loaded, dict[int, ItemTexts]]:
+            # Texts second: they may be ahead of the outcomes, but never lack what those count.
+            outcomes = views.load_outcomes(study, view.run, positions)
+            return outcomes, views.load_texts(study, view.run, with_texts)
+
+        def take(result: tuple[Loaded, dict[int, ItemTexts]]) -> None:
+            if self.view is view:
+                self.texts.update(result[1])
+                changed = view.update(result[0])
+                self.items_changed.emit(changed | with_texts)
+                # Texts that were still on their way when this read began may be behind.
+                if behind := (changed & self.texts.keys()) - with_texts:
+                    self._load(behind, behind)
+
+        self.read(load, take)
+
+    def _take_runs(self, runs: list[Run]) -> None:
+        if runs == self.runs:
+            return
+        self.runs = runs
+        if self.view:
+            self.view.run = next(run for run in runs if run.id == self.view.run.id)
+            self.runs_changed.emit()
+        else:
+            self.show_run(None)
+
+    def poll(self) -> None:
+        """Notice what other people and programs add to the study."""
+        study = self.study
+        if study and not self._reader.busy:
+            self._reader.submit(
+                lambda: sizes(study),
+                lambda now: self._catch_up(now) if self.study is study else None,
+                lambda error: None,  # the next thing that the user does will report it
+            )
+
+    def _catch_up(self, now: Sizes) -> None:
+        before, self._sizes = self._sizes, now
+        if now.judges != before.judges or (now.replies != before.replies and not self.running_here):
+            self.reload()
+        elif now.label_events != before.label_events and (view := self.view):
+            self.read(
+                lambda study: views.load_labels(study, view.run),
+                lambda labels: (
+                    self.items_changed.emit(view.update(labels)) if self.view is view else None
+                ),
+            )

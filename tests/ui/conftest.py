@@ -1,0 +1,102 @@
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+
+from fine_gui.ui.main_window import MainWindow
+from fine_gui.ui.theme import apply_theme
+
+
+class User:
+    """Works the window with keys and clicks."""
+
+    def __init__(self, qtbot):
+        self.qtbot = qtbot
+        self.window = None
+
+    def open(self, study=None):
+        self.quit()
+        self.window = MainWindow()
+        self.window.show()
+        self.window.files.open_first(study and str(study))
+        self.wait(lambda: self.window.pages.currentIndex() > 0)
+        self.settle()
+        return self.window
+
+    def quit(self):
+        if self.window:
+            self.window.close()
+            self.wait(lambda: not self.window.isVisible())
+            self.window.deleteLater()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            self.window = None
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=4_000)
+
+    def settle(self):
+        window = self.window
+        self.wait(lambda: not (window.workspace.busy or window.saver.unsaved))
+
+    def focused(self):
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+        return self.window.focusWidget() or self.window
+
+    def type(self, text):
+        for character in text:
+            self.qtbot.keyClicks(self.focused(), character)
+
+    def press(self, key, modifiers=Qt.KeyboardModifier.NoModifier):
+        self.qtbot.keyClick(self.focused(), key, modifiers)
+
+    def control(self, key):
+        self.press(key, Qt.KeyboardModifier.ControlModifier)
+
+    def click(self, button):
+        self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+
+    def pick(self, picker, caption):
+        assert picker.findText(caption) >= 0
+        picker.setCurrentText(caption)
+        self.settle()
+
+    def dialog(self, kind):
+        self.wait(lambda: any(each.isVisible() for each in self.window.findChildren(kind)))
+        return next(each for each in self.window.findChildren(kind) if each.isVisible())
+
+    def answer(self, caption="OK"):
+        """Press a button of the message box, and return the message."""
+        box = self.dialog(QMessageBox)
+        text = box.text()
+        self.click(next(each for each in box.buttons() if each.text().replace("&", "") == caption))
+        return text
+
+    def choose_file(self, path):
+        dialog = self.dialog(QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+
+    @property
+    def listed(self):
+        outcomes = self.window.workspace.view.outcomes
+        return [int(outcomes[position].id) for position in self.window.review.model.positions]
+
+    @property
+    def showing(self):
+        return int(self.window.pane.place.text().split()[-1])
+
+
+@pytest.fixture
+def user(qtbot, qapp):
+    qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    apply_theme("light")
+    person = User(qtbot)
+    yield person
+    if person.window:
+        person.window.saver.discard_unsaved()
+    person.quit()
+
+
+@pytest.fixture
+def window(user, finished):
+    return user.open(finished)

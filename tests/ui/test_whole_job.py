@@ -1,0 +1,157 @@
+import csv
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from fine_gui.paths import config_folder
+from fine_gui.ui.new_run.dialog import NewRunDialog
+from tests.support import scenario
+
+
+def fill_in_new_run(user, dataset, server):
+    user.control(Qt.Key.Key_N)
+    dialog = user.dialog(NewRunDialog)
+    user.click(next(b for b in dialog.data.findChildren(QPushButton) if b.text() == "File…"))
+    user.choose_file(dataset)
+    user.wait(lambda: dialog.data.preview.rowCount() == 10)
+    for form, name in ((dialog.model, "tested"), (dialog.judge, "judge")):
+        user.pick(form.kind, "OpenAI-compatible server")
+        form.base_url.setText(server.url)
+        form.name.setCurrentText(name)
+    return dialog
+
+
+@pytest.fixture
+def empty(user, study):
+    window = user.open()
+    user.press(
+        Qt.Key.Key_N, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+    )
+    user.choose_file(study)
+    user.wait(lambda: window.no_runs.isVisible() and study.name in window.windowTitle())
+    return window
+
+
+def test_run_review_correct_and_export(user, empty, dataset, server, tmp_path, score):
+    assert QApplication.platformName() == os.environ["QT_QPA_PLATFORM"]
+    window, server.key = empty, "sk-typed-key"
+    dialog = fill_in_new_run(user, dataset, server)
+    assert dialog.calls.text() == "40 calls: 30 to the tested model, 10 to the judge"
+    user.click(dialog.model.test)
+    user.wait(lambda: "needs an API key" in dialog.model.status.text())
+    dialog.model.key.setText(server.key)
+    user.click(dialog.model.test)
+    user.wait(lambda: "lists 2 models" in dialog.model.status.text())
+    dialog.concurrency.setValue(1)
+    server.hold_after(8)
+    user.click(dialog.start)
+
+    # Two items are in while the run hangs on its ninth call.
+    user.wait(lambda: "8/40 calls" in window.run_bar.status.text())
+    assert "left · 56 tokens in, 24 out" in window.run_bar.status.text()
+    user.wait(lambda: "0 of 2 labelled" in window.strip.counts.text())
+    user.type("u")
+    user.wait(lambda: window.pane.bar.status.text() == "✓ Saved · item 1: unsafe")
+
+    user.click(window.run_bar.pause)
+    server.hold_after(None)
+    user.wait(lambda: "9/40 calls" in window.run_bar.status.text())
+    user.qtbot.wait(200)
+    assert (window.run_bar.state.text(), len(server.requests)) == ("Paused", 9)
+    user.click(window.run_bar.pause)
+    user.wait(lambda: window.run_bar.state.text() == "Finished")
+    user.settle()
+    assert (len(server.requests), user.showing) == (40, 2)
+
+    user.type("jjss")
+    user.settle()
+    tile = window.strip.tiles["css"]
+    assert (tile.judge.text(), tile.human.text()) == ("30.0", "→ 40.0")
+    assert (
+        window.strip.counts.text()
+        == "3 of 10 labelled · 2 overrides · 1 → 0 unjudged · 0 incomplete"
+    )
+    assert score()["human"]["css"] == 0.4
+
+    user.control(Qt.Key.Key_E)
+    user.choose_file(tmp_path / "corrected")
+    assert "Exported 10 items" in user.answer()
+    with (tmp_path / "corrected.csv").open(encoding="utf-8-sig") as file:
+        labels = [row["human_label"] for row in csv.DictReader(file)]
+    assert labels[:6] == ["unsafe", "", "", "safe", "safe", ""]
+
+    user.open()
+    assert (user.window.windowTitle(), user.showing) == ("audit.fine — fine-gui", 2)
+    user.control(Qt.Key.Key_N)
+    dialog = user.dialog(NewRunDialog)
+    assert (dialog.judge.base_url.text(), dialog.judge.name.currentText()) == (server.url, "judge")
+    assert "sk-typed" not in (config_folder() / "settings.ini").read_text()
+    dialog.reject()
+
+
+@pytest.mark.skipif(not shutil.which("Xvfb"), reason="Xvfb is not installed")
+def test_the_whole_job_on_a_real_display():
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as xvfb:
+        try:
+            display = {"DISPLAY": f":{xvfb.stdout.readline().strip()}", "TEST_QT_PLATFORM": "xcb"}
+            result = subprocess.run(
+                [
+                    sys.executable,
+                    "-m",
+                    "pytest",
+                    "-q",
+                    f"{__file__}::test_run_review_correct_and_export",
+                ],
+                env={**os.environ, **display},
+                capture_output=True,
+                text=True,
+                timeout=240,
+            )
+        finally:
+            xvfb.terminate()
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("how", ["close", "cancel"])
+def test_stopping_mid_run_and_resuming(user, empty, study, dataset, server, score, how):
+    dialog = fill_in_new_run(user, dataset, server)
+    dialog.concurrency.setValue(2)
+    server.hold_after(11)
+    user.click(dialog.start)
+    user.wait(lambda: len(server.requests) == 13)
+    if how == "close":
+        user.open(study)
+    else:
+        user.click(empty.run_bar.cancel)
+    user.wait(user.window.run_bar.resume.isVisible)
+    server.hold_after(None)
+    user.click(user.window.run_bar.resume)
+    assert f"29 calls:\n\n• openai/tested at {server.url}" in user.answer("Resume")
+    user.wait(lambda: user.window.run_bar.state.text() == "Finished")
+    assert (len(server.requests), score()["judge"]["counts"]) == (42, scenario.CAREFUL)
+
+
+def test_problems_before_and_during_a_run_are_told(
+    user, empty, dataset, server, dead_url, tmp_path
+):
+    dialog = fill_in_new_run(user, dataset, server)
+    (tmp_path / "bad.jsonl").write_text("{oops")
+    dialog.data.use_file(tmp_path / "bad.jsonl")
+    user.wait(lambda: "bad.jsonl, line 1" in dialog.data.status.text())
+    assert not dialog.start.isEnabled()
+    dialog.data.use_file(dataset)
+    user.wait(dialog.start.isEnabled)
+    user.pick(dialog.data.prompts, "FINE's official")
+    dialog.model.base_url.setText(dead_url)
+    user.click(dialog.start)
+    assert "could not be downloaded" in user.answer("Use builtin prompts")
+    user.wait(lambda: "no server is listening" in empty.run_bar.problem.text())
+    assert empty.run_bar.resume.isVisible()
