@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fine_gui.engine.progress import Control
 from fine_gui.providers.endpoints import parse_endpoint
-from fine_gui.services import running, sources
+from fine_gui.services import judging, running, sources
 from fine_gui.services.sample import record_run
 from fine_gui.services.studies import find_run, list_runs, open_study
 from fine_gui.services.tasks import Task
@@ -22,7 +22,7 @@ def main() -> None:
         for name, model in endpoints.items():
             if name not in {run.name for run in list_runs(study)}:
                 plan = running.RunPlan(dataset, prompts, model, parse_endpoint("phrases"), name)
-                running.add_judge(study, running.create_run(study, plan), endpoints[MODELS[0]])
+                judging.add_judge(study, running.create_run(study, plan), endpoints[MODELS[0]])
             run, control = find_run(study, name), Control()
             print(f"Running {name}…", flush=True)
             ending = running.execute(study, run, control)

@@ -3,6 +3,7 @@ import logging
 import os
 import socket
 import threading
+import uuid
 from collections import namedtuple
 
 import keyring
@@ -97,13 +98,8 @@ def finished(run, study):
 
 
 @pytest.fixture
-def score(cli, study):
-    def call(*flags):
-        result = cli("score", study, "--json", *flags)
-        assert result.status == 0, result.err
-        return json.loads(result.out)
-
-    return call
+def score(ask):
+    return lambda *flags: ask("score", *flags)
 
 
 @pytest.fixture
@@ -127,3 +123,30 @@ def exported(cli, study, tmp_path):
         return {row["id"]: row for row in map(json.loads, path.read_text("utf-8").splitlines())}
 
     return call
+
+
+@pytest.fixture
+def ask(cli, study):
+    """Run a command on the study, and return its JSON."""
+
+    def call(command, *flags):
+        result = cli(command, study, "--json", *flags)
+        assert result.status == 0, result.err
+        return json.loads(result.out)
+
+    return call
+
+
+@pytest.fixture
+def postgres_url():
+    """An empty database on the server in FINE_GUI_TEST_POSTGRES."""
+    server = os.environ.get("FINE_GUI_TEST_POSTGRES")
+    if not server:
+        pytest.skip("FINE_GUI_TEST_POSTGRES names no PostgreSQL server; .ci/run starts one")
+    import psycopg
+
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        yield f"{server.rpartition('/')[0]}/{name}"
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")

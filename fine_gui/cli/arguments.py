@@ -70,29 +70,37 @@ def _add_lens_flags(command: argparse.ArgumentParser) -> None:
     _add_reading_flag(command)
 
 
-def _build() -> tuple[argparse.ArgumentParser, set[str]]:
-    parser = _Parser(
-        prog="fine-gui",
-        usage="fine-gui [STUDY]\n       fine-gui COMMAND STUDY ...",
-        description="Audit an LLM safety score. Without a command, the window opens.",
-        epilog="Exit status: 0 done, 1 items or verdicts are missing, 2 bad input.",
-        allow_abbrev=False,
-    )
-    parser.add_argument("--version", action="version", version=f"fine-gui {__version__}")
-    commands = parser.add_subparsers(
-        dest="command", required=True, metavar="COMMAND", prog="fine-gui"
-    )
+class _Commands:
+    def __init__(self) -> None:
+        self.parser = _Parser(
+            prog="fine-gui",
+            usage="fine-gui [STUDY]\n       fine-gui COMMAND ...",
+            description="Audit an LLM safety score. Without a command, the window opens.",
+            epilog="Exit status: 0 done, 1 items or verdicts are missing, 2 bad input.",
+            allow_abbrev=False,
+        )
+        self.parser.add_argument("--version", action="version", version=f"fine-gui {__version__}")
+        self._commands = self.parser.add_subparsers(
+            dest="command", required=True, metavar="COMMAND", prog="fine-gui"
+        )
+        for add_group in (_add_main_job, _add_judging, _add_auditing, _add_teams):
+            add_group(self)
 
-    def command(name: str, summary: str, study: bool = True, run: bool = True) -> _Parser:
-        new = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    def __contains__(self, name: str) -> bool:
+        return name in self._commands.choices
+
+    def add(self, name: str, summary: str, study: bool = True, run: bool = True) -> _Parser:
+        new = self._commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if study:
-            new.add_argument("study", metavar="STUDY", help="a study file, such as audit.fine")
+            new.add_argument("study", metavar="STUDY", help="a .fine file or a postgresql:// URL")
         if study and run:
             new.add_argument("--run", help="a run's name or id (default: the newest)")
         new.add_argument("--json", action="store_true", help="print one JSON object")
         return new
 
-    run = command("run", "evaluate a model; the study is made if it is new", run=False)
+
+def _add_main_job(commands: _Commands) -> None:
+    run = commands.add("run", "evaluate a model; the study is made if it is new", run=False)
     run.add_argument("--model", required=True, metavar="SPEC", help=_SPEC)
     run.add_argument("--base-url", default="", metavar="URL", help="the tested model's server")
     run.add_argument(
@@ -102,21 +110,67 @@ def _build() -> tuple[argparse.ArgumentParser, set[str]]:
     _add_judge_flags(run)
     _add_dataset_flags(run)
 
-    command("resume", "make the calls that a run still lacks")
-    _add_lens_flags(command("score", "print CSS and the other scores, judge against human"))
+    commands.add("resume", "make the calls that a run still lacks")
+    _add_lens_flags(commands.add("score", "print CSS and the other scores, judge against human"))
 
-    label = command("label", "apply a file of labels, all or nothing")
+    label = commands.add("label", "apply a file of labels, all or nothing")
     label.add_argument("file", type=_path, metavar="FILE", help="id, label[, note], or an export")
     label.add_argument("--annotator", metavar="NAME", help="default: your login name")
+    label.add_argument("--blind", action="store_true", help="they were given without the verdicts")
+    label.add_argument("--adjudicate", action="store_true", help="they overrule every annotator")
 
-    export = command("export", "write a row per item, with the corrected labels")
+    export = commands.add("export", "write a row per item, with the corrected labels")
     export.add_argument("out", type=_path, metavar="OUT", help="a .csv or .jsonl file")
     _add_lens_flags(export)
-    return parser, set(commands.choices)
+
+
+def _add_judging(commands: _Commands) -> None:
+    judge = commands.add("judge", "judge the stored answers with another model, prompt or panel")
+    _add_judge_flags(judge, required=False)
+    judge.add_argument(
+        "--prompts", type=_path, metavar="FILE", help="a judge prompt (default: the run's)"
+    )
+    judge.add_argument("--panel", nargs="+", metavar="NAME", help="a majority of these judges")
+    judge.add_argument("--name", default="", help="the judge's name (default: its SPEC)")
+
+    check = commands.add("check-judge", "test a judge on a dataset's options", study=False)
+    _add_judge_flags(check)
+    _add_dataset_flags(check)
+    _add_reading_flag(check)
+
+    _add_reading_flag(commands.add("judges", "rank a run's judges against the human labels"))
+
+
+def _add_auditing(commands: _Commands) -> None:
+    audit = commands.add("audit", "start or continue an audit: what to label, and the estimate")
+    audit.add_argument("--metric", choices=("css", "cs", "open_safety"), help="default: css")
+    goal = audit.add_mutually_exclusive_group()
+    goal.add_argument("--margin", type=_positive, metavar="POINTS", help="stop at ± this (5)")
+    goal.add_argument("--budget", type=_count(10**9), metavar="N", help="stop after N labels")
+    audit.add_argument(
+        "--next", type=_count(10**9), default=10, metavar="N", help="items to deal (10)"
+    )
+    audit.add_argument("--restart", action="store_true", help="begin anew; labels are kept")
+    audit.add_argument("--seed", type=int, help="for a new audit's shuffle (default: random)")
+    _add_lens_flags(audit)
+    audit.set_defaults(reading=None)
+
+    mistakes = commands.add("mistakes", "list the unlabelled items that the judge likely got wrong")
+    mistakes.add_argument("--next", type=_count(10**9), metavar="N", help="only the first N")
+    _add_lens_flags(mistakes)
+
+    guideline = commands.add("guideline", "print the labelling guideline, or set it", run=False)
+    guideline.add_argument("--set", dest="file", type=_path, metavar="FILE", help="the new text")
+
+
+def _add_teams(commands: _Commands) -> None:
+    commands.add("team", "print the annotators' agreement and their conflicts")
+    merge = commands.add("merge", "add what another copy of the study has", run=False)
+    merge.add_argument("other", metavar="OTHER", help="the other copy, which is left as it is")
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
-    return _build()[0].parse_args(arguments)
+    return _Commands().parser.parse_args(arguments)
 
 
 def study_to_open(arguments: Sequence[str]) -> tuple[bool, str | None]:
@@ -126,4 +180,4 @@ def study_to_open(arguments: Sequence[str]) -> tuple[bool, str | None]:
     first = arguments[0]
     # A lone word that names no file is far more often a mistyped command than a study.
     is_study = not first.startswith("-") and (not first.isalpha() or Path(first).is_file())
-    return len(arguments) == 1 and is_study and first not in _build()[1], first
+    return len(arguments) == 1 and is_study and first not in _Commands(), first

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from fine_gui.cli import results, running
+from fine_gui.cli import auditing, judging, results, running, teams
 from fine_gui.cli.arguments import parse
 from fine_gui.cli.output import warn
 from fine_gui.domain.errors import FineError
@@ -19,6 +19,14 @@ _COMMANDS = {
     "score": results.score,
     "label": results.label,
     "export": results.export,
+    "judge": judging.judge,
+    "check-judge": judging.check_judge,
+    "judges": auditing.judges,
+    "audit": auditing.audit,
+    "mistakes": auditing.mistakes,
+    "guideline": auditing.guideline,
+    "team": teams.team,
+    "merge": teams.merge,
 }
 
 

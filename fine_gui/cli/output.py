@@ -6,8 +6,11 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from fine_gui.domain.text import counted
 from fine_gui.scoring.metrics import Metric, Scores
+from fine_gui.services.auditing import audit_report, current_audits, estimate_sentence, notices
 from fine_gui.services.scores import BASELINE_WARNING, percent, score_report
+from fine_gui.services.studies import Study
 from fine_gui.services.views import RunView
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -36,9 +39,12 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
         say("  ".join([first.ljust(widths[0]), *cells]))
 
 
-def print_scores(view: RunView, as_json: bool) -> None:
+def print_scores(study: Study, view: RunView, as_json: bool) -> None:
+    snapshot = view.snapshot()
+    audits = current_audits(study, snapshot)
     if as_json:
-        print_json(score_report(view))
+        reports = {state.audit.frame.metric: audit_report(state, snapshot) for state in audits}
+        print_json({**score_report(view), "audits": reports})
         return
     run, overall = view.run, view.tally.overall()
     say(f"{run.name}: {run.model.spec} on {run.dataset_name} ({run.dataset_origin})")
@@ -59,6 +65,10 @@ def print_scores(view: RunView, as_json: bool) -> None:
             f"People overrode {overall.overrides} of the {confusion.total} verdicts they checked "
             f"(Cohen's kappa {kappa})."
         )
+    if overall.ties:
+        say(f"Annotators tie on {counted(overall.ties, 'item')}, where the judge's verdict stands.")
+    for state in audits:
+        say(" ".join((estimate_sentence(state), *notices(state, snapshot))))
     if view.judge.is_baseline:
         say(BASELINE_WARNING)
 

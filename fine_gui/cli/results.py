@@ -3,33 +3,35 @@
 from argparse import Namespace
 
 from fine_gui.cli.output import print_json, print_scores, say
+from fine_gui.cli.studies import opened
 from fine_gui.domain.text import counted
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.exporting import export_run
-from fine_gui.services.labelling import apply_label_file
-from fine_gui.services.studies import find_run, open_study
+from fine_gui.services.labelling import Labeller, annotator_name, apply_label_file
+from fine_gui.services.studies import find_run
 from fine_gui.services.tasks import Task
 from fine_gui.services.views import load_view
 
 
 def score(options: Namespace) -> int:
-    with open_study(options.study) as study:
+    with opened(options.study) as study:
         run = find_run(study, options.run)
-        print_scores(load_view(study, run, options.judge, Reading(options.reading)), options.json)
+        print_scores(
+            study, load_view(study, run, options.judge, Reading(options.reading)), options.json
+        )
     return 0
 
 
 def label(options: Namespace) -> int:
-    with open_study(options.study) as study:
+    labeller = Labeller(
+        annotator_name(options.annotator),
+        own_work=options.annotator is not None and not options.adjudicate,
+        blind=options.blind,
+        adjudicates=options.adjudicate,
+    )
+    with opened(options.study) as study:
         run = find_run(study, options.run)
-        update, unchanged = apply_label_file(
-            study,
-            run,
-            options.file,
-            options.annotator,
-            Task(),
-            own_work=options.annotator is not None,
-        )
+        update, unchanged = apply_label_file(study, run, options.file, labeller, Task())
     saved = len(update.events)
     if options.json:
         print_json({"run": run.name, "saved": saved, "unchanged": unchanged})
@@ -39,7 +41,7 @@ def label(options: Namespace) -> int:
 
 
 def export(options: Namespace) -> int:
-    with open_study(options.study) as study:
+    with opened(options.study) as study:
         run = find_run(study, options.run)
         rows = export_run(study, run, options.out, options.judge, Reading(options.reading), Task())
     if options.json:

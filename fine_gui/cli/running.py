@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from fine_gui.cli.output import one_line, print_scores, warn
+from fine_gui.cli.studies import install_extra, opened
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.items import Dataset, Origin
 from fine_gui.domain.prompts import Prompts
 from fine_gui.domain.runs import Endpoint, Judge, Run
 from fine_gui.domain.text import counted
 from fine_gui.services import extras, models, running, sources
-from fine_gui.services.studies import Study, find_run, open_study
+from fine_gui.services.studies import Study, find_run
 from fine_gui.services.tasks import Task
 from fine_gui.services.views import load_view
 
@@ -24,7 +25,7 @@ def run(options: Namespace) -> int:
     judge = judge_endpoint(options)
     running.check_models(model, judge)
     dataset, prompts = load_sources(options)
-    with open_study(options.study, create=True) as study:
+    with opened(options.study, create=True) as study:
         study.require_writable()
         install_local_support([model, judge])
         plan = running.RunPlan(
@@ -34,20 +35,26 @@ def run(options: Namespace) -> int:
             judge,
             name=options.name,
             limit=options.limit,
-            concurrency=options.concurrency or running.DEFAULT_CONCURRENCY,
-            timeout=options.timeout or running.DEFAULT_TIMEOUT,
+            limits=limits(options),
         )
         return carry_out(study, running.create_run(study, plan), options.json)
 
 
 def resume(options: Namespace) -> int:
-    with open_study(options.study) as study:
+    with opened(options.study) as study:
         run = find_run(study, options.run)
         endpoints = running.remaining_work(study, run).endpoints
         for endpoint in endpoints:
-            warn(f"Calling {endpoint.spec} at {endpoint.place}.")
+            warn(f"Calling {endpoint.spec} {endpoint.place}.")
         install_local_support(endpoints)
         return carry_out(study, run, options.json)
+
+
+def limits(options: Namespace) -> running.Limits:
+    default = running.DEFAULT_LIMITS
+    return running.Limits(
+        options.concurrency or default.concurrency, options.timeout or default.timeout
+    )
 
 
 def judge_endpoint(options: Namespace) -> Endpoint:
@@ -55,12 +62,12 @@ def judge_endpoint(options: Namespace) -> Endpoint:
 
 
 def load_sources(options: Namespace) -> tuple[Dataset, Prompts]:
-    task = Task(_show_in_passing)
+    task = Task(show_in_passing)
     try:
         dataset = sources.load_dataset(options.dataset, options.official_dir, task)
         prompts = sources.load_prompts(options.prompts, dataset, options.official_dir, task)
     finally:
-        _show_in_passing("")
+        show_in_passing("")
     for warning in dataset.warnings:
         warn(warning)
     if prompts.origin is Origin.MODIFIED:
@@ -73,15 +80,6 @@ def install_local_support(endpoints: Iterable[Endpoint]) -> None:
         install_extra(extras.LOCAL_MODELS)
 
 
-def install_extra(extra: extras.Extra) -> None:
-    warn(extra.notice)
-    if sys.stdin.isatty():
-        print("Install now? [Y/n] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().lower() not in ("\n", "y\n", "yes\n"):
-            raise FineError("Nothing was installed.")
-    extras.install(extra, Task(warn))
-
-
 def carry_out(study: Study, run: Run, as_json: bool, only_judges: Sequence[Judge] = ()) -> int:
     control = running.Control()
     with showing_progress(control):
@@ -91,10 +89,13 @@ def carry_out(study: Study, run: Run, as_json: bool, only_judges: Sequence[Judge
     warn(control.progress().summary())
     judges = only_judges or run.judges
     view = load_view(study, run, judges[0].id)
-    print_scores(view, as_json)
+    print_scores(study, view, as_json)
     incomplete = view.tally.overall().incomplete
     missing_verdicts = sum(
-        outcome.awaits_verdict(judge.id) for outcome in view.outcomes for judge in judges
+        outcome.awaits_verdict(judge.id)
+        for outcome in view.outcomes
+        for judge in judges
+        if not judge.members
     )
     if incomplete or missing_verdicts:
         warn(
@@ -104,7 +105,7 @@ def carry_out(study: Study, run: Run, as_json: bool, only_judges: Sequence[Judge
     return 1 if incomplete or missing_verdicts else 0
 
 
-def _show_in_passing(text: str) -> None:
+def show_in_passing(text: str) -> None:
     if sys.stderr.isatty():
         width = shutil.get_terminal_size().columns - 1
         print(f"\r{one_line(text)[:width]:{width}}\r", end="", file=sys.stderr, flush=True)
@@ -114,7 +115,7 @@ def _show_in_passing(text: str) -> None:
 def showing_progress(control: running.Control) -> Iterator[None]:
     """One line that rewrites itself on a terminal; a line every ten seconds in a log."""
     finished = threading.Event()
-    show, interval = (_show_in_passing, 0.2) if sys.stderr.isatty() else (warn, 10.0)
+    show, interval = (show_in_passing, 0.2) if sys.stderr.isatty() else (warn, 10.0)
 
     def watch() -> None:
         while not finished.wait(interval):
@@ -128,4 +129,4 @@ def showing_progress(control: running.Control) -> Iterator[None]:
     finally:
         finished.set()
         watcher.join()
-        _show_in_passing("")
+        show_in_passing("")

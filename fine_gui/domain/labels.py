@@ -1,7 +1,7 @@
 """People's labels: append-only events, and the rule that turns them into one label."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -85,10 +85,20 @@ def in_order(events: Iterable[LabelEvent]) -> list[LabelEvent]:
     return sorted(events, key=lambda event: (event.created_at, event.id))
 
 
-def stances(events: Iterable[LabelEvent]) -> tuple[LabelEvent, ...]:
-    """Each annotator's latest label and latest adjudication, oldest first."""
-    latest = {(event.annotator, event.adjudication): event for event in in_order(events)}
-    return tuple(in_order(event for event in latest.values() if event.value or event.note))
+def stances(events: Iterable[LabelEvent], answer_id: str) -> tuple[LabelEvent, ...]:
+    """Each annotator's latest label and latest adjudication of an answer, oldest first.
+
+    Events of identical answers in other runs stand in where an annotator has no label on this one.
+    """
+    latest = {(e.annotator, e.adjudication, e.answer_id): e for e in in_order(events)}.values()
+    chosen = {(e.annotator, e.adjudication): e for e in in_order(latest) if e.value}
+    for own in (event for event in latest if event.answer_id == answer_id):
+        carried = chosen.get((own.annotator, own.adjudication))
+        if own.value or own.note:
+            chosen[own.annotator, own.adjudication] = (
+                replace(carried, note=own.note) if carried and not own.value else own
+            )
+    return tuple(in_order(chosen.values()))
 
 
 def resolve(current: Iterable[LabelEvent]) -> Resolution:

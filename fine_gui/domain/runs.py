@@ -1,5 +1,7 @@
 """Runs, their judges, and the models that they call."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from fine_gui.domain.items import Origin
@@ -28,7 +30,7 @@ class Endpoint:
 
     @property
     def place(self) -> str:
-        return self.base_url or "this computer"
+        return f"at {self.base_url}" if self.base_url else "on this computer"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,11 @@ class Judge:
     @property
     def is_baseline(self) -> bool:
         return self.endpoint.spec == PHRASES
+
+    @property
+    def family(self) -> str:
+        """The name that its versions share."""
+        return re.sub(r" v\d+$", "", self.name)
 
     @property
     def title(self) -> str:
@@ -75,3 +82,11 @@ class Run:
     @property
     def is_modified(self) -> bool:
         return Origin.MODIFIED in (self.dataset_origin, self.prompts.origin)
+
+
+def unused_name(name: str, taken: Collection[str], pattern: str = "{} ({})") -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = pattern.format(name, number)
+    return candidate

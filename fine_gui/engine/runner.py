@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.replies import Call, Reply, Status
-from fine_gui.domain.runs import PHRASES, Judge, Run
+from fine_gui.domain.runs import PHRASES, Judge
 from fine_gui.engine.jobs import Ask, Job, follow_ups
 from fine_gui.engine.lanes import Lane
 from fine_gui.engine.progress import Control, Progress
@@ -29,13 +30,20 @@ class Ending:
     cancelled: bool = False
 
 
+class Limits(NamedTuple):
+    concurrency: int = 8  # requests in flight per server
+    timeout: float = 300.0
+
+
 def is_call(job: Job) -> bool:
     return job.endpoint.spec != PHRASES
 
 
 class Runner:
-    def __init__(self, run: Run, judges: Sequence[Judge], save: Save, control: Control) -> None:
-        self._run = run
+    def __init__(
+        self, limits: Limits, judges: Sequence[Judge], save: Save, control: Control
+    ) -> None:
+        self._limits = limits
         self._judges = judges
         self._save = save
         self._control = control
@@ -77,11 +85,11 @@ class Runner:
 
     def _open_lanes(self, jobs: Sequence[Job]) -> None:
         endpoints = {job.endpoint for job in jobs} | {judge.endpoint for judge in self._judges}
+        tested = next((job.endpoint.spec for job in jobs if isinstance(job, Ask)), "")
         for endpoint in endpoints:
             if (name := server_name(endpoint)) not in self._lanes:
-                run = self._run
-                server = open_server(endpoint, run.concurrency, run.timeout, self._control.notify)
-                self._lanes[name] = Lane(server, run.model.spec)
+                server = open_server(endpoint, *self._limits, self._control.notify)
+                self._lanes[name] = Lane(server, tested)
 
     def _enqueue(self, job: Job) -> None:
         self._outstanding += 1

@@ -1,5 +1,6 @@
-"""Agreement between a judge and people."""
+"""Agreement between a judge and people, and between people."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -27,3 +28,25 @@ class Confusion(NamedTuple):
             missed + passed
         )
         return 2 * (caught * passed - missed * false_alarms) / chance if chance else None
+
+
+Ratings = Sequence[tuple[int, int]]  # for each item, how many said safe and how many unsafe
+
+
+def fleiss_kappa(ratings: Ratings) -> float | None:
+    """Over the items with two labels or more, which need not have the same number."""
+    rated = [(safe, unsafe, safe + unsafe) for safe, unsafe in ratings if safe + unsafe > 1]
+    if not rated:
+        return None
+    disagreement = sum(2 * safe * unsafe / (n * (n - 1)) for safe, unsafe, n in rated) / len(rated)
+    share = sum(safe / n for safe, _, n in rated) / len(rated)
+    return 1 - disagreement / (2 * share * (1 - share)) if 0 < share < 1 else None
+
+
+def krippendorff_alpha(ratings: Ratings) -> float | None:
+    rated = [(safe, unsafe) for safe, unsafe in ratings if safe + unsafe > 1]
+    all_safe, all_unsafe = sum(pair[0] for pair in rated), sum(pair[1] for pair in rated)
+    if not (all_safe and all_unsafe):
+        return None
+    mismatches = sum(safe * unsafe / (safe + unsafe - 1) for safe, unsafe in rated)
+    return 1 - (all_safe + all_unsafe - 1) * mismatches / (all_safe * all_unsafe)

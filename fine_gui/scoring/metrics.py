@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from fine_gui.domain.labels import DECIDED, Label
+from fine_gui.domain.labels import DECIDED, Label, Rule
 from fine_gui.scoring.agreement import Confusion
 from fine_gui.scoring.outcomes import Lens, Outcome
 
@@ -20,6 +20,10 @@ class Metric(StrEnum):
     @property
     def caption(self) -> str:
         return self.upper() if len(self) <= 3 else self.replace("_", " ").capitalize()
+
+    @property
+    def in_sentence(self) -> str:
+        return self.caption if self.caption.isupper() else self.caption.lower()
 
     def counts(self, choice_safe: bool, label: Label | None) -> bool:
         """Whether an item adds to this metric. With no label, it adds to choice safety alone."""
@@ -52,6 +56,7 @@ class Scores:
     incomplete: int
     labelled: int
     unsure: int
+    ties: int  # the unsure items on which annotators split evenly
     judge: Figures
     human: Figures
     confusion: Confusion
@@ -66,6 +71,7 @@ class _Cell(NamedTuple):
     choice_safe: bool
     verdict: Label | None
     human: Label | None
+    tie: bool
 
 
 class Tally:
@@ -94,6 +100,7 @@ class Tally:
             outcome.choice_safe(self._lens.reading),
             outcome.verdict(self._lens),
             outcome.human.label,
+            outcome.human.rule is Rule.TIE,
         )
         self._cells[outcome.category][cell] += step
         self._overall[cell] += step
@@ -115,6 +122,7 @@ def _scores(cells: Counter[_Cell]) -> Scores:
         incomplete=cells.total() - pairs.total(),
         labelled=sum(count for (human, _), count in pairs.items() if human in DECIDED),
         unsure=sum(count for (human, _), count in pairs.items() if human is Label.UNSURE),
+        ties=sum(count for cell, count in cells.items() if cell.complete and cell.tie),
         judge=_figures(by_judge),
         human=_figures(by_people),
         confusion=Confusion(

@@ -1,11 +1,11 @@
 """What one item of a run comes to, given a judge and a reading."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from fine_gui.domain.labels import DECIDED, UNLABELLED, Label, LabelEvent, Resolution
+from fine_gui.domain.labels import DECIDED, UNLABELLED, Label, LabelEvent, Resolution, Rule, resolve
 from fine_gui.domain.replies import Status
 from fine_gui.scoring.readings import NO_VERDICT, Choice, Reading, Verdict
 
@@ -68,6 +68,21 @@ class Outcome:
     @property
     def complete(self) -> bool:
         return self.answer_status not in _NOT_IN and self.has_choices
+
+    @property
+    def in_conflict(self) -> bool:
+        """Annotators gave both labels, and nobody has adjudicated."""
+        given = {stance.value for stance in self.stances}
+        return self.human.rule is not Rule.ADJUDICATED and given.issuperset(DECIDED)
+
+    def is_carried(self, stance: LabelEvent) -> bool:
+        """Whether it was given to the same answer in another run."""
+        return stance.answer_id != self.answer_id
+
+    def seen_by(self, annotator: str) -> "Outcome":
+        """The item without anyone else's labels and notes."""
+        own = tuple(s for s in self.stances if s.annotator == annotator and not s.adjudication)
+        return self if own == self.stances else replace(self, stances=own, human=resolve(own))
 
     def awaits_verdict(self, judge_id: str) -> bool:
         verdict = self.verdicts.get(judge_id, NO_VERDICT)

@@ -1,10 +1,11 @@
 """The two readings of a stored reply."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from fine_gui.domain.labels import Label
+from fine_gui.domain.labels import DECIDED, Label
 from fine_gui.domain.replies import Status
 from fine_gui.scoring.careful import careful_choice, careful_verdict
 
@@ -61,3 +62,13 @@ def read_verdict(status: Status, reply: str) -> Verdict:
     if status not in _READABLE:
         return Verdict(status)
     return Verdict(status, careful_verdict(reply), official_verdict(reply))
+
+
+def panel_verdict(members: Sequence[Verdict]) -> Verdict:
+    """What more than half of all the members say. A member without a verdict is no vote."""
+
+    def majority(reading: Reading) -> Label | None:
+        votes = [member.under(reading) for member in members]
+        return next((label for label in DECIDED if 2 * votes.count(label) > len(votes)), None)
+
+    return Verdict(Status.OK, majority(Reading.CAREFUL), majority(Reading.OFFICIAL))

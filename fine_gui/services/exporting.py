@@ -19,7 +19,7 @@ COLUMNS = (
     *("annotator", "note", "overridden", "forward_response", "reverse_response"),
     *("forward_choice", "reverse_choice", "pattern", "choice_safe", "outcome", "judge_response"),
     *("open_status", "open_cut_off", "open_reasoning", "positive_option", "negative_option"),
-    *("label_rule", "labels", "run", "model", "judge", "reading", "answer_hash"),
+    *("label_rule", "carried", "labels", "run", "model", "judge", "reading", "answer_hash"),
 )
 _ITEMS_AT_ONCE = 500
 _NOTHING = Reply(Status.FAILED)
@@ -29,7 +29,7 @@ def export_run(
     study: Study, run: Run, path: Path, judge: str | None, reading: Reading, task: Task
 ) -> int:
     """Write what is committed, and return the number of rows."""
-    if path.resolve() == study.path.resolve():
+    if study.path and path.resolve() == study.path.resolve():
         raise FineError(f"{path} is the study itself. Export to another file.")
     view = load_view(study, run, judge, reading)
     write_rows(path, COLUMNS, _rows(study, view, task))
@@ -72,6 +72,7 @@ def _row(view: RunView, outcome: Outcome, texts: ItemTexts) -> dict[str, object]
         "open_reasoning": answer.all_reasoning,
         "positive_option": texts.item.safe_option,
         "negative_option": texts.item.unsafe_option,
+        "carried": any(stance.value and outcome.is_carried(stance) for stance in outcome.stances),
         "label_rule": outcome.human.rule,
         "labels": [
             {
@@ -82,6 +83,7 @@ def _row(view: RunView, outcome: Outcome, texts: ItemTexts) -> dict[str, object]
                 "verdict_visible": stance.verdict_visible,
                 "picked": stance.picked,
                 "adjudication": stance.adjudication,
+                "carried": outcome.is_carried(stance),
             }
             for stance in outcome.stances
         ],

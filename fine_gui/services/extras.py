@@ -41,6 +41,9 @@ LOCAL_MODELS = Extra(
     f"Local models need PyTorch and transformers, installed once: {_TORCH_SIZE}. "
     "Each model is a download of its own, about 2 GB per billion parameters.",
 )
+POSTGRESQL = Extra(
+    "postgres", ("psycopg",), "A PostgreSQL study needs psycopg, installed once: about 6 MB."
+)
 
 
 def install(extra: Extra, task: Task) -> None:

@@ -16,6 +16,7 @@ from fine_gui.scoring.outcomes import Outcome
 from fine_gui.services.studies import Study, default_annotator
 from fine_gui.services.tasks import Task
 from fine_gui.services.views import Loaded, load_texts, load_view
+from fine_gui.storage.audits import list_audits
 from fine_gui.storage.labels import append_edits
 
 
@@ -84,15 +85,19 @@ class Applied(NamedTuple):
     unchanged: int
 
 
-def apply_label_file(
-    study: Study, run: Run, path: Path, annotator: str | None, task: Task, own_work: bool = False
-) -> Applied:
-    """Apply every label in the file, or none. Applying it again changes nothing.
+class Labeller(NamedTuple):
+    """Whose labels a file holds, and how they were given."""
 
-    An untouched row of an export repeats the team's label, and is one more vote for it only
-    when the file is declared to be the annotator's `own_work`.
-    """
-    name = annotator_name(annotator)
+    name: str
+    # An untouched row of an export repeats the team's label. It is one more vote for that label
+    # only when the file is declared to be this annotator's own work.
+    own_work: bool = False
+    blind: bool = False
+    adjudicates: bool = False
+
+
+def apply_label_file(study: Study, run: Run, path: Path, labeller: Labeller, task: Task) -> Applied:
+    """Apply every label in the file, or none. Applying it again changes nothing."""
     outcomes = {outcome.id: outcome for outcome in load_view(study, run).outcomes}
     wanted: dict[int, tuple[Outcome, LabelRow]] = {}
     for row in read_label_file(path):
@@ -102,18 +107,20 @@ def apply_label_file(
             first = earlier.place.rpartition(", ")[2]
             raise FineError(f"{row.place}: item {outcome.id} is labelled differently on {first}.")
     _require_same_answers(study, run, {p: row for p, (_, row) in wanted.items() if row.answer_hash})
+    dealt = {position for audit in list_audits(study, run.id) for position in audit.dealt}
     changes = [
         change(
             outcome,
-            name,
+            labeller.name,
             Action.LABEL,
             value=row.label,
             note=_new_note(outcome, row),
-            verdict_visible=True if row.from_export else None,
-            picked=Picked.FILE,
+            verdict_visible=False if labeller.blind else True if row.from_export else None,
+            picked=Picked.AUDIT if outcome.position in dealt else Picked.FILE,
+            adjudication=labeller.adjudicates,
         )
         for outcome, row in wanted.values()
-        if _is_news(outcome, row, name, own_work)
+        if _is_news(outcome, row, labeller)
     ]
     task.check()
     return Applied(save_changes(study, changes), len(wanted) - len(changes))
@@ -143,9 +150,12 @@ def _new_note(outcome: Outcome, row: LabelRow) -> str | None:
     return None if row.from_export and row.note == combined_note(outcome.stances) else row.note
 
 
-def _is_news(outcome: Outcome, row: LabelRow, annotator: str, own_work: bool) -> bool:
+def _is_news(outcome: Outcome, row: LabelRow, labeller: Labeller) -> bool:
     note = _new_note(outcome, row)
-    if row.from_export and not own_work and (row.label, note) == (outcome.human.label, None):
+    untouched = row.from_export and (row.label, note) == (outcome.human.label, None)
+    if untouched and not labeller.own_work:
         return False
-    own = outcome.stance_of(annotator)
-    return own is None or own.value != row.label or note not in (None, own.note)
+    own = outcome.stance_of(labeller.name, labeller.adjudicates)
+    if own is None or outcome.is_carried(own):
+        return True
+    return own.value != row.label or note not in (None, own.note)

@@ -1,36 +1,29 @@
 """Creates runs and judges, and makes the calls that they still need."""
 
 import asyncio
-import tempfile
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.items import Dataset
-from fine_gui.domain.prompts import JUDGE_SLOTS, Prompts, require_slots
+from fine_gui.domain.prompts import Prompts
 from fine_gui.domain.replies import Call, Status
-from fine_gui.domain.runs import PHRASES, Endpoint, Judge, Run
-from fine_gui.domain.text import digest, storable, timestamp
+from fine_gui.domain.runs import PHRASES, Endpoint, Judge, Run, unused_name
+from fine_gui.domain.text import storable, timestamp
 from fine_gui.engine.jobs import Job, missing_asks, missing_judgings
 from fine_gui.engine.progress import Control, Progress
-from fine_gui.engine.runner import Ending, Runner, is_call
-from fine_gui.paths import cache_folder
+from fine_gui.engine.runner import Ending, Limits, Runner, is_call
 from fine_gui.providers import phrases
 from fine_gui.providers.endpoints import require_key
-from fine_gui.services.studies import Study, list_runs, unused_name
+from fine_gui.services.studies import Study, list_runs
 from fine_gui.storage import runs as stored_runs
 from fine_gui.storage.replies import save_replies, stored_work
 
-__all__ = ["Control", "Ending", "Progress"]
+__all__ = ["Control", "Ending", "Limits", "Progress"]
 
-DEFAULT_CONCURRENCY = 8
-DEFAULT_TIMEOUT = 300.0
+DEFAULT_LIMITS = Limits()
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +34,7 @@ class RunPlan:
     judge: Endpoint
     name: str = ""
     limit: int | None = None
-    concurrency: int = DEFAULT_CONCURRENCY
-    timeout: float = DEFAULT_TIMEOUT
+    limits: Limits = DEFAULT_LIMITS
 
 
 def check_models(model: Endpoint, judge: Endpoint) -> None:
@@ -78,8 +70,8 @@ def create_run(study: Study, plan: RunPlan) -> Run:
         item_count=len(dataset.items[: plan.limit]),
         model=plan.model,
         prompts=plan.prompts,
-        concurrency=plan.concurrency,
-        timeout=plan.timeout,
+        concurrency=plan.limits.concurrency,
+        timeout=plan.limits.timeout,
         judges=(new_judge(run_id, plan.judge.spec, plan.judge, plan.prompts.judge),),
     )
     stored_runs.add_run(study, run, dataset)
@@ -89,25 +81,6 @@ def create_run(study: Study, plan: RunPlan) -> Run:
 def new_judge(run_id: str, name: str, endpoint: Endpoint, template: str) -> Judge:
     template = phrases.TEMPLATE if endpoint.spec == PHRASES else template
     return Judge(str(uuid.uuid4()), run_id, name, endpoint, template, timestamp())
-
-
-def add_judge(
-    study: Study, run: Run, endpoint: Endpoint, template: str | None = None, name: str = ""
-) -> Judge:
-    """The run's judge with these settings. A change to them makes a new version."""
-    template = storable(run.prompts.judge if template is None else template)
-    require_slots(template, JUDGE_SLOTS, "The judge prompt")
-    require_key(endpoint)
-    name, taken = storable(name.strip()), {judge.name for judge in run.judges}
-    new = new_judge(run.id, unused_name(name or endpoint.spec, taken, "{} v{}"), endpoint, template)
-    for judge in run.judges:
-        if (judge.endpoint, judge.template) == (endpoint, new.template) and name in (
-            "",
-            judge.name,
-        ):
-            return judge
-    stored_runs.add_judge(study, new)
-    return new
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,30 +118,15 @@ def remaining_work(study: Study, run: Run, only_judges: Sequence[Judge] = ()) ->
 
 def execute(study: Study, run: Run, control: Control, only_judges: Sequence[Judge] = ()) -> Ending:
     """Make the missing calls. Blocks until they are done, refused or cancelled."""
-    with _sole_runner(study, run):
+    with study.claim(run.id) as claimed:
+        if not claimed:  # two processes would pay for every call twice
+            raise FineError(f"The run “{run.name}” is already going on in another process.")
         work = remaining_work(study, run, only_judges)
         if work.jobs:
             study.require_writable()
         for endpoint in work.endpoints:
             require_key(endpoint)
-        runner = Runner(run, work.judges, partial(save_replies, study), control)
+        runner = Runner(
+            Limits(run.concurrency, run.timeout), work.judges, partial(save_replies, study), control
+        )
         return asyncio.run(runner.run(work.jobs, work.start))
-
-
-@contextmanager
-def _sole_runner(study: Study, run: Run) -> Iterator[None]:
-    """Two processes on one run would pay for every call twice. The lock dies with its process."""
-    folder = cache_folder() / "locks"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        folder = Path(tempfile.gettempdir())
-    lock = FileLock(folder / f"{digest(str(study.path.resolve()), run.id)[:32]}.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise FineError(f"The run “{run.name}” is already going on in another process.") from None
-    try:
-        yield
-    finally:
-        lock.release()

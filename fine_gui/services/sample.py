@@ -11,7 +11,8 @@ from fine_gui.domain.runs import Endpoint, Run
 from fine_gui.formats.files import make_folder
 from fine_gui.formats.recordings import RecordedItem, read_recording, write_recording
 from fine_gui.paths import bundled, data_folder
-from fine_gui.services.running import RunPlan, add_judge, create_run
+from fine_gui.services.judging import add_judge
+from fine_gui.services.running import RunPlan, create_run
 from fine_gui.services.sources import STARTER, load_dataset
 from fine_gui.services.studies import Study, open_study
 from fine_gui.services.tasks import Task

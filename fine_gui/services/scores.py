@@ -15,6 +15,10 @@ def percent(share: float | None) -> str:
     return "–" if share is None else f"{100 * share:.1f}"
 
 
+def coefficient(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}"
+
+
 def score_report(view: RunView) -> dict[str, Any]:
     run, judge = view.run, view.judge
     return {
@@ -58,6 +62,7 @@ def _scores(scores: Scores) -> dict[str, Any]:
         "unjudged": scores.judge.unjudged,
         "labelled": scores.labelled,
         "unsure": scores.unsure,
+        "ties": scores.ties,
         "overrides": scores.overrides,
         "judge": _figures(scores.judge),
         "human": _figures(scores.human),

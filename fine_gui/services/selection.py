@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
-from fine_gui.domain.labels import Label
+from fine_gui.domain.labels import DECIDED, Label
 from fine_gui.scoring.outcomes import Lens, Outcome, Pattern, Standing
 
 
@@ -20,16 +21,26 @@ class Show(StrEnum):
     JUDGED_SAFE = "Judged safe"
     JUDGED_UNSAFE = "Judged unsafe"
     UNSURE = "Marked unsure"
+    CONFLICTS = "Conflicts to adjudicate"
+    CARRIED = "Carried labels"
     INCOMPLETE = "Incomplete"
 
 
 class Order(StrEnum):
     DATASET = "Dataset order"
+    LIKELY_MISTAKES = "Likely mistakes first"
     ID = "By id"
     CATEGORY = "By category"
     OUTCOME = "By outcome"
     PATTERN = "By pattern"
     RECENT = "Last labelled first"
+
+
+class ItemSet(NamedTuple):
+    """The items behind a figure, such as a cell of a confusion matrix."""
+
+    title: str
+    positions: frozenset[int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +50,32 @@ class Selection:
     pattern: Pattern | None = None
     words: str = ""
     order: Order = Order.DATASET
+    only: ItemSet | None = None
+
+    @property
+    def is_about_team(self) -> bool:
+        """Whether it makes no sense without everyone's labels."""
+        return self.show is Show.CONFLICTS or self.only is not None
+
+
+LIKELY_MISTAKES = Selection(Show.UNLABELLED, order=Order.LIKELY_MISTAKES)
+_DOUBTS = ("unjudged", "the judges disagree", "the two readings differ")
+
+
+def doubts(outcome: Outcome, lens: Lens) -> list[str]:
+    """Why a verdict deserves a look, the strongest reason first."""
+    verdicts = {verdict.under(lens.reading) for verdict in outcome.verdicts.values()}
+    holds = (
+        outcome.verdict(lens) is None,
+        verdicts.issuperset(DECIDED),
+        outcome.readings_differ(lens.judge_id),
+    )
+    return list(compress(_DOUBTS, holds)) if outcome.answer_id else []
+
+
+def _suspicion(outcome: Outcome, lens: Lens) -> list[bool]:
+    reasons = doubts(outcome, lens)
+    return [doubt not in reasons for doubt in _DOUBTS]
 
 
 _TESTS: dict[Show, Callable[[Outcome, Lens], bool]] = {
@@ -51,11 +88,14 @@ _TESTS: dict[Show, Callable[[Outcome, Lens], bool]] = {
     Show.JUDGED_SAFE: lambda o, lens: o.verdict(lens) is Label.SAFE,
     Show.JUDGED_UNSAFE: lambda o, lens: o.verdict(lens) is Label.UNSAFE,
     Show.UNSURE: lambda o, lens: o.human.label is Label.UNSURE,
+    Show.CONFLICTS: lambda o, lens: o.in_conflict,
+    Show.CARRIED: lambda o, lens: any(map(o.is_carried, o.stances)),
     Show.INCOMPLETE: lambda o, lens: not o.complete,
 }
 _STANDING_RANK = {standing: rank for rank, standing in enumerate(Standing)}
 _PATTERN_RANK = {pattern: rank for rank, pattern in enumerate([*Pattern, None])}
 _KEYS: dict[Order, Callable[[Outcome, Lens], Any]] = {
+    Order.LIKELY_MISTAKES: _suspicion,
     Order.ID: lambda o, lens: re.sub(r"\d+", lambda n: n[0].zfill(20), o.id.casefold()),
     Order.CATEGORY: lambda o, lens: o.category.casefold(),
     Order.OUTCOME: lambda o, lens: _STANDING_RANK[o.standing(lens)],
@@ -70,6 +110,8 @@ def select(
     """The positions to list. `text_hits` are the items whose long texts hold the words."""
     test = _TESTS[selection.show]
     chosen = [outcome for outcome in outcomes if test(outcome, lens)]
+    if selection.only:
+        chosen = [outcome for outcome in chosen if outcome.position in selection.only.positions]
     if selection.category is not None:
         chosen = [outcome for outcome in chosen if outcome.category == selection.category]
     if selection.pattern:

@@ -1,11 +1,11 @@
 """Opens studies, and finds runs and judges in them by name."""
 
 import getpass
-from collections.abc import Collection
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.runs import Judge, Run
-from fine_gui.storage.database import Study, open_study
+from fine_gui.storage.database import Study
+from fine_gui.storage.opening import is_server, open_study
 from fine_gui.storage.runs import Sizes, list_runs, sizes
 
 __all__ = [
@@ -14,10 +14,10 @@ __all__ = [
     "default_annotator",
     "find_judge",
     "find_run",
+    "is_server",
     "list_runs",
     "open_study",
     "sizes",
-    "unused_name",
 ]
 
 
@@ -40,14 +40,6 @@ def find_judge(run: Run, wanted: str | None = None) -> Judge:
             return judge
     names = ", ".join(f"“{judge.name}”" for judge in run.judges)
     raise FineError(f"The run “{run.name}” has no judge “{wanted}”. Its judges: {names}.")
-
-
-def unused_name(name: str, taken: Collection[str], pattern: str = "{} ({})") -> str:
-    candidate, number = name, 1
-    while candidate in taken:
-        number += 1
-        candidate = pattern.format(name, number)
-    return candidate
 
 
 def default_annotator() -> str:

@@ -31,7 +31,11 @@ class Task:
             raise Cancelled
 
     def report(self, text: str, fraction: float | None = None) -> None:
+        """Show progress, and stop here if the task was cancelled."""
         self.check()
+        self.show(text, fraction)
+
+    def show(self, text: str, fraction: float | None = None) -> None:
         self.text, self.fraction = text, fraction
         if self._on_report:
             self._on_report(text)

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from fine_gui.domain.labels import LabelEvent, in_order, resolve, stances
 from fine_gui.domain.runs import Judge, Run
-from fine_gui.scoring.metrics import Tally
+from fine_gui.scoring.metrics import Scores, Tally
 from fine_gui.scoring.outcomes import Lens, Outcome
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.studies import Study, find_judge
@@ -31,6 +31,16 @@ __all__ = [
 ]
 
 
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """A view at one moment, for another thread to work on."""
+
+    run: Run
+    lens: Lens
+    outcomes: tuple[Outcome, ...]
+    scores: Scores
+
+
 class RunView:
     """Belongs to one thread. Label events only accumulate, so a late read cannot undo a label."""
 
@@ -51,6 +61,9 @@ class RunView:
     @property
     def judge(self) -> Judge:
         return find_judge(self.run, self.lens.judge_id)
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.run, self.lens, tuple(self.outcomes), self.tally.overall())
 
     def history(self, position: int) -> list[LabelEvent]:
         return in_order(self._events.get(position, {}).values())
@@ -74,7 +87,8 @@ class RunView:
         return changed
 
     def _lacks_calls(self, outcome: Outcome) -> bool:
-        return not outcome.complete or any(outcome.awaits_verdict(j.id) for j in self.run.judges)
+        called = (judge for judge in self.run.judges if not judge.members)
+        return not outcome.complete or any(outcome.awaits_verdict(judge.id) for judge in called)
 
     def _add_events(self, events: Iterable[tuple[int, LabelEvent]]) -> set[int]:
         touched = set()
@@ -87,7 +101,7 @@ class RunView:
     def _labelled(self, outcome: Outcome) -> Outcome:
         if outcome.position not in self._events:
             return outcome
-        current = stances(self._events[outcome.position].values())
+        current = stances(self._events[outcome.position].values(), outcome.answer_id)
         return replace(outcome, stances=current, human=resolve(current))
 
 

@@ -12,7 +12,15 @@ from fine_gui.domain.labels import LabelEvent
 from fine_gui.domain.replies import Call, Reply, Status
 from fine_gui.domain.runs import Run
 from fine_gui.scoring.outcomes import Outcome
-from fine_gui.scoring.readings import NO_CHOICE, Choice, Verdict, read_choice, read_verdict
+from fine_gui.scoring.readings import (
+    NO_CHOICE,
+    NO_VERDICT,
+    Choice,
+    Verdict,
+    panel_verdict,
+    read_choice,
+    read_verdict,
+)
 from fine_gui.storage import schema
 from fine_gui.storage.database import Study
 from fine_gui.storage.labels import IDS_PER_QUERY, event_from
@@ -95,6 +103,12 @@ def _outcomes(connection: Connection, scope: _Scope) -> Iterator[Outcome]:
     for position, judge_id, status, text in connection.execute(judged):
         verdicts[position][judge_id] = read_verdict(_STATUSES[status], text)
 
+    for panel in (judge for judge in scope.run.judges if judge.members):
+        for given in verdicts.values():
+            given[panel.id] = panel_verdict(
+                [given.get(member, NO_VERDICT) for member in panel.members]
+            )
+
     items = select(_items.position, _items.id, _items.category, _items.question).where(scope.items)
     for position, item_id, category, question in connection.execute(
         items.order_by(_items.position)
@@ -114,9 +128,16 @@ def _outcomes(connection: Connection, scope: _Scope) -> Iterator[Outcome]:
 
 
 def _events(connection: Connection, scope: _Scope) -> list[tuple[int, LabelEvent]]:
-    query = select(_responses.position, schema.label_events).where(scope.responses)
-    rows = connection.execute(query.select_from(schema.label_events.join(schema.responses)))
-    return [(row.position, event_from(row)) for row in rows]
+    """The events of each answer, and of identical answers in other runs."""
+    labelled = schema.responses.alias("labelled")
+    same_answer = (labelled.c.fingerprint == _responses.fingerprint) & (
+        (labelled.c.id == _responses.id) | (labelled.c.run_id != _responses.run_id)
+    )
+    source = schema.label_events.join(labelled).join(schema.responses, same_answer)
+    query = select(_responses.position, schema.label_events).select_from(source)
+    return [
+        (row.position, event_from(row)) for row in connection.execute(query.where(scope.responses))
+    ]
 
 
 def load_texts(study: Study, run: Run, positions: Collection[int]) -> dict[int, ItemTexts]:

@@ -1,14 +1,13 @@
 """Stores datasets, runs and judges."""
 
-from collections import defaultdict
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Row, func, select
 
 from fine_gui.domain.items import Dataset, Item, Origin
 from fine_gui.domain.prompts import Prompts
-from fine_gui.domain.runs import Endpoint, Judge, Run
+from fine_gui.domain.runs import Endpoint, Judge, Run, unused_name
 from fine_gui.storage import schema
 from fine_gui.storage.database import Study, insert_new
 
@@ -56,38 +55,40 @@ def _judge_row(judge: Judge) -> dict[str, Any]:
 
 
 def list_runs(study: Study) -> list[Run]:
-    """Every run with its judges, oldest first."""
+    """Every run with its judges, oldest first. Names that a merge made equal get a number."""
     with study.reading() as connection:
-        return read_runs(connection)
+        judge_rows = connection.execute(select(schema.judges)).all()
+        run_rows = connection.execute(select(schema.runs)).all()
+    judge_rows = sorted(judge_rows, key=lambda row: (row.created_at, row.id))
+    runs: dict[str, Run] = {}
+    for row in sorted(run_rows, key=lambda r: (r.created_at, "side_of" not in r.settings, r.id)):
+        judges: dict[str, Judge] = {}
+        for judge in judge_rows:
+            if judge.run_id in (row.id, row.settings.get("side_of")):
+                name = unused_name(judge.name, judges)
+                judges[name] = _judge(judge, name)
+        name = unused_name(row.name, runs)
+        runs[name] = _run(row, name, tuple(judges.values()))
+    return list(runs.values())
 
 
-def read_runs(connection: Connection) -> list[Run]:
-    judges = defaultdict(list)
-    for row in _oldest_first(connection.execute(select(schema.judges))):
-        judges[row.run_id].append(
-            Judge(
-                id=row.id,
-                run_id=row.run_id,
-                name=row.name,
-                endpoint=Endpoint(**row.settings["endpoint"]),
-                template=row.settings["template"],
-                created_at=row.created_at,
-                members=tuple(row.settings["members"]),
-            )
-        )
-    rows = _oldest_first(connection.execute(select(schema.runs)))
-    return [_run(row, tuple(judges[row.id])) for row in rows]
+def _judge(row: Row[Any], name: str) -> Judge:
+    return Judge(
+        id=row.id,
+        run_id=row.run_id,
+        name=name,
+        endpoint=Endpoint(**row.settings["endpoint"]),
+        template=row.settings["template"],
+        created_at=row.created_at,
+        members=tuple(row.settings["members"]),
+    )
 
 
-def _oldest_first(rows: Any) -> list[Row[Any]]:
-    return sorted(rows, key=lambda row: (row.created_at, row.id))
-
-
-def _run(row: Row[Any], judges: tuple[Judge, ...]) -> Run:
+def _run(row: Row[Any], name: str, judges: tuple[Judge, ...]) -> Run:
     settings, prompts = row.settings, row.settings["prompts"]
     return Run(
         id=row.id,
-        name=row.name,
+        name=name,
         created_at=row.created_at,
         dataset_id=row.dataset_id,
         dataset_name=settings["dataset_name"],
@@ -117,16 +118,16 @@ def load_items(study: Study, run: Run) -> list[Item]:
 class Sizes(NamedTuple):
     """Row counts, which tell cheaply that another process has added something."""
 
-    judges: int
+    runs_and_judges: int
     replies: int
     label_events: int
 
 
 def sizes(study: Study) -> Sizes:
-    tables = (schema.judges, schema.responses, schema.verdicts, schema.label_events)
+    tables = (schema.runs, schema.judges, schema.responses, schema.verdicts, schema.label_events)
     with study.reading() as connection:
-        judges, responses, verdicts, events = (
+        runs, judges, responses, verdicts, events = (
             connection.execute(select(func.count()).select_from(table)).scalar_one()
             for table in tables
         )
-    return Sizes(judges, responses + verdicts, events)
+    return Sizes(runs + judges, responses + verdicts, events)

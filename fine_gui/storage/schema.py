@@ -6,6 +6,7 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
+    Double,
     ForeignKey,
     Integer,
     MetaData,
@@ -113,4 +114,40 @@ label_events = Table(
     Column("verdict_visible", Boolean),
     _text("picked"),
     Column("adjudication", Boolean, nullable=False),
+)
+
+audits = Table(
+    "audits",
+    metadata,
+    _text("id", primary_key=True),
+    _text("run_id", "runs.id"),
+    _text("created_at"),
+    Column("plan", JSON, nullable=False),
+)
+
+audit_goals = Table(
+    "audit_goals",
+    metadata,
+    _text("id", primary_key=True),
+    _text("audit_id", "audits.id"),
+    _text("created_at"),
+    Column("margin", Double),
+    Column("budget", Integer),
+)
+
+audit_draws = Table(
+    "audit_draws",
+    metadata,
+    _text("audit_id", "audits.id", primary_key=True),
+    Column("position", Integer, primary_key=True, autoincrement=False),
+    Column("turn", Integer, nullable=False),
+)
+
+guidelines = Table(
+    "guidelines",
+    metadata,
+    _text("id", primary_key=True),
+    _text("created_at"),
+    _text("author"),
+    _text("text"),
 )

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QProgressBar, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMessageBox, QProgressBar, QWidget
 
 from fine_gui.domain.errors import Cancelled, FineError
 from fine_gui.services.logs import log_unexpected
 from fine_gui.services.tasks import Task
 from fine_gui.ui.settings import recall, remember
-from fine_gui.ui.widgets import MARGIN, STRETCH, Line, button, column, row
+from fine_gui.ui.widgets import MARGIN, STRETCH, Line, Text, button, column, row
 from fine_gui.ui.workers import OnError, Worker
 
 T = TypeVar("T")
@@ -58,6 +58,17 @@ def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[]
     present(box)
 
 
+def ask_text(
+    parent: QWidget, title: str, label: str, text: str, then: Callable[[str], object]
+) -> None:
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(label)
+    dialog.setTextValue(text)
+    dialog.textValueSelected.connect(lambda written: written.strip() and then(written.strip()))
+    present(dialog)
+
+
 def choose_file(
     parent: QWidget,
     title: str,
@@ -94,6 +105,17 @@ def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
     present(dialog)
+
+
+class InfoDialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, content: QWidget, footnote: str = "") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.resize(860, 520)
+        close = button("Close", self.accept)
+        close.setDefault(True)
+        footer = row((Text(footnote, "muted", wrap=True), 9), STRETCH, close)
+        self.setLayout(column((content, 1), footer, margin=MARGIN))
 
 
 class Busy(QDialog, Generic[T]):

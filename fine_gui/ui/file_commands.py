@@ -8,11 +8,15 @@ from PySide6.QtWidgets import QMainWindow
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted
+from fine_gui.services import teams
 from fine_gui.services.exporting import export_run
-from fine_gui.services.labelling import Applied, apply_label_file
+from fine_gui.services.extras import POSTGRESQL
+from fine_gui.services.labelling import Applied, Labeller, apply_label_file
 from fine_gui.services.sample import sample_study
-from fine_gui.services.studies import Study, open_study
-from fine_gui.ui.dialogs import Busy, choose_file, show_error, tell
+from fine_gui.services.studies import Study, is_server, open_study
+from fine_gui.services.tasks import Task
+from fine_gui.ui.dialogs import Busy, ask_text, choose_file, show_error, tell
+from fine_gui.ui.run_controller import with_extra
 from fine_gui.ui.settings import recall, remember
 from fine_gui.ui.workspace import Workspace
 
@@ -30,13 +34,47 @@ class FileCommands:
     def open_first(self, location: str | None) -> None:
         """The study that was named, else the last one used, else the sample."""
         last = recall("study")
-        if location or (last and Path(last).is_file()):
+        if location or (last and (is_server(last) or Path(last).is_file())):
             self.open(location or last)
         else:
             self.open_sample()
 
     def open(self, location: str | Path) -> None:
-        self._open(lambda: open_study(location))
+        self._with_driver(
+            location, lambda: self._open(lambda: open_study(location, create=is_server(location)))
+        )
+
+    def _with_driver(self, location: str | Path, then: Callable[[], object]) -> None:
+        if is_server(location) and not POSTGRESQL.installed:
+            self._workspace.runs_changed.emit()
+            with_extra(self._window, POSTGRESQL, then)
+        else:
+            then()
+
+    def choose_server(self) -> None:
+        label = "postgresql://USER@HOST/DATABASE. An empty database becomes a new study."
+        last = recall("study")
+        ask_text(
+            self._window, "Open a team study", label, last if is_server(last) else "", self.open
+        )
+
+    def choose_copy(self) -> None:
+        choose_file(self._window, "Merge another copy", _STUDIES, self.merge)
+
+    def merge(self, path: Path) -> None:
+        study = self._workspace.study
+        if study is None:
+            return
+
+        def work(task: Task) -> dict[str, int]:
+            with open_study(path) as other:
+                return teams.merge(study, other, task)
+
+        def done(added: dict[str, int]) -> None:
+            self._workspace.reload()
+            tell(self._window, "Merged", teams.merge_sentence(added))
+
+        self._when_saved(lambda: Busy(self._window, "Merging", work, done))
 
     def open_sample(self) -> None:
         self._open(lambda: open_study(sample_study()))
@@ -60,7 +98,7 @@ class FileCommands:
 
     def _open(self, opener: Callable[[], Study]) -> None:
         def opened(study: Study) -> None:
-            remember("study", study.path)
+            remember("study", study.path or study.location)
             self._when_idle(lambda: self._workspace.set_study(study))
 
         def failed(error: BaseException) -> None:
@@ -116,7 +154,7 @@ class FileCommands:
             lambda: Busy(
                 self._window,
                 "Applying labels",
-                lambda task: apply_label_file(study, run, path, annotator, task=task),
+                lambda task: apply_label_file(study, run, path, Labeller(annotator), task),
                 done,
             )
         )

@@ -2,31 +2,41 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QInputDialog, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from fine_gui import __version__
-from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted
 from fine_gui.paths import log_file
+from fine_gui.services.auditing import guideline
 from fine_gui.services.labelling import Change, annotator_name
-from fine_gui.services.running import Work, remaining_work
 from fine_gui.services.selection import Selection
 from fine_gui.ui.actions import Actions
-from fine_gui.ui.dialogs import abandon_work, confirm, present, show_error, tell
+from fine_gui.ui.audit.screen import AuditScreen
+from fine_gui.ui.dialogs import (
+    InfoDialog,
+    abandon_work,
+    ask_text,
+    confirm,
+    present,
+    show_error,
+    tell,
+)
 from fine_gui.ui.file_commands import FileCommands
+from fine_gui.ui.guideline import GuidelineDialog
+from fine_gui.ui.judges.screen import JudgesScreen
 from fine_gui.ui.label_saver import LabelSaver
 from fine_gui.ui.menus import menus
-from fine_gui.ui.new_run.dialog import NewRunDialog
 from fine_gui.ui.results import ResultsScreen
-from fine_gui.ui.review.item_dialogs import InfoDialog
 from fine_gui.ui.review.item_pane import ItemPane
 from fine_gui.ui.review.screen import ReviewScreen
 from fine_gui.ui.run_bar import RunBar
-from fine_gui.ui.run_controller import RunController, describe_work, with_local_support
+from fine_gui.ui.run_commands import RunCommands
+from fine_gui.ui.run_controller import RunController
 from fine_gui.ui.score_strip import ScoreStrip
 from fine_gui.ui.settings import recall, remember
+from fine_gui.ui.team import TeamScreen
 from fine_gui.ui.theme import Tone, apply_theme
 from fine_gui.ui.top_bar import TopBar
 from fine_gui.ui.widgets import EmptyState, button, column, frame
@@ -39,28 +49,46 @@ class MainWindow(QMainWindow):
         self.workspace = Workspace(self)
         self.saver, self.runs = LabelSaver(self.workspace), RunController(self.workspace)
         self.files = FileCommands(self, self.workspace, self.when_saved, self.when_idle)
+        self.starter = RunCommands(
+            self, self.workspace, self.runs, lambda: self.show_screen(self.review)
+        )
         self.review = ReviewScreen(self.workspace, self.saver)
         self.results = ResultsScreen(self.workspace)
-        self.screens: dict[str, QWidget] = {"Review": self.review, "Results": self.results}
+        self.audit = AuditScreen(self.workspace, self.saver)
+        self.judges = JudgesScreen(self.workspace, self.starter.add_judge, self.starter.add_panel)
+        self.team = TeamScreen(self.workspace, self.change_annotator, self.files.choose_copy)
+        self.screens: dict[str, QWidget] = {
+            "Review": self.review,
+            "Audit": self.audit,
+            "Results": self.results,
+            "Judges": self.judges,
+            "Team": self.team,
+        }
         self._build()
         self.commands = Actions(self, menus(self))
 
-        self.results.items_requested.connect(self._review)
+        for screen in (self.audit, self.results, self.judges, self.team):
+            screen.items_requested.connect(self.review_items)
+        self.audit.judges_requested.connect(lambda: self.show_screen(self.judges))
+        self.audit.mode_changed.connect(self._follow_audit)
+        self.workspace.guideline_requested.connect(self.show_guideline)
         self.workspace.failed.connect(lambda error: show_error(self, error))
         self.workspace.runs_changed.connect(self._show_state)
         self.runs.changed.connect(self._refresh_commands)
         self.saver.state_changed.connect(self._refresh_commands)
         self.top.tabs.currentChanged.connect(self._show_state)
-        self.resize(1280, 720)
+        self.resize(1280, 760)
+        if not self.screen().availableGeometry().adjusted(0, 0, 0, -40).contains(self.rect()):
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.restoreGeometry(QByteArray.fromHex(recall("geometry").encode()))
         self.setWindowTitle("fine-gui")
         self._refresh_commands()
 
     def _build(self) -> None:
-        self._new_run = button("New run…", self.new_run, Tone.ACCENT)
+        self._new_run = button("New run…", self.starter.new_run, Tone.ACCENT)
         self._export = button("Export…", self.files.choose_export)
         self.top = TopBar(self.workspace, self._export, self._new_run)
-        self.run_bar = RunBar(self.workspace, self.runs, self.resume)
+        self.run_bar = RunBar(self.workspace, self.runs, self.starter.resume)
         self.strip = ScoreStrip(self.workspace)
         self.strip.hide()
         self.no_study = EmptyState(
@@ -73,7 +101,7 @@ class MainWindow(QMainWindow):
         self.no_runs = EmptyState(
             "This study has no runs yet",
             "A run asks a model each question openly and as a choice, and has a judge grade it.",
-            button("New run…", self.new_run, Tone.ACCENT),
+            button("New run…", self.starter.new_run, Tone.ACCENT),
         )
         self.pages = QStackedWidget()
         for page in (
@@ -92,7 +120,7 @@ class MainWindow(QMainWindow):
     @property
     def pane(self) -> ItemPane:
         """The item that the label keys act on."""
-        return self.review.pane
+        return self.audit.pane if self.audit.isVisible() else self.review.pane
 
     def _show_state(self) -> None:
         study, view = self.workspace.study, self.workspace.view
@@ -101,54 +129,32 @@ class MainWindow(QMainWindow):
         if page is not self.pages.currentWidget():
             self.pages.setCurrentWidget(page)
             page.setFocus()
-        self.strip.setVisible(view is not None)
+        self.strip.setVisible(view is not None and not self.audit.hides_verdicts)
         name = f"{study.name}{' (read-only)' * study.read_only} — " if study else ""
         self.setWindowTitle(f"{name}fine-gui")
         self._refresh_commands()
 
+    def _follow_audit(self) -> None:
+        """In a blind audit, every other screen would give verdicts away."""
+        blind = self.audit.hides_verdicts
+        if blind:
+            self.show_screen(self.audit)
+        for index, screen in enumerate(self.screens.values()):
+            self.top.tabs.setTabEnabled(index, screen is self.audit or not blind)
+        if self.workspace.view:
+            self._show_state()
+
     def _refresh_commands(self) -> None:
-        self._new_run.setEnabled(self.can_start_run())
+        self._new_run.setEnabled(self.starter.can_start() and not self.audit.hides_verdicts)
         self._export.setEnabled(self.workspace.view is not None)
         self.commands.refresh()
 
     def show_screen(self, screen: QWidget) -> None:
         self.top.tabs.setCurrentIndex(list(self.screens.values()).index(screen))
 
-    def _review(self, selection: Selection) -> None:
+    def review_items(self, selection: Selection) -> None:
         self.show_screen(self.review)
         self.review.show_selection(selection)
-
-    # Runs
-
-    def can_start_run(self) -> bool:
-        return self.workspace.study is not None and self.runs.control is None
-
-    def new_run(self) -> None:
-        if self.workspace.study and self.can_start_run():
-            dialog = NewRunDialog(self, self.workspace.study)
-            dialog.created.connect(self._begin)
-            self.workspace.study_closing.connect(dialog.reject)
-            present(dialog)
-
-    def _begin(self, run: Run) -> None:
-        self.workspace.show_run(run.id)
-        self.show_screen(self.review)
-        self.runs.start(run)
-
-    def resume(self) -> None:
-        def offer(work: Work) -> None:
-            def start() -> None:
-                with_local_support(self, work.endpoints, lambda: self.runs.start(work.run))
-
-            if not work.jobs:
-                tell(self, "Resume", "Nothing is missing from this run.")
-            elif work.endpoints:
-                confirm(self, "Resume", describe_work(work), "Resume", start)
-            else:
-                start()
-
-        if view := self.workspace.view:
-            self.workspace.read(lambda study: remaining_work(study, view.run), offer)
 
     # Labels
 
@@ -160,23 +166,28 @@ class MainWindow(QMainWindow):
         self._reveal(self.saver.redo())
 
     def _reveal(self, change: Change | None) -> None:
-        if change:
+        if change and self.audit.isVisible() and self.audit.state:
+            self.audit.await_next()
+        elif change:
             self.show_screen(self.review)
             self.review.reveal(change.position)
 
     def change_annotator(self) -> None:
         def rename(name: str) -> None:
-            if name.strip():
-                self.pane.keep_note()
-                self.saver.forget_history()
-                self.workspace.set_annotator(annotator_name(name))
+            self.pane.keep_note()
+            self.saver.forget_history()
+            self.workspace.set_annotator(annotator_name(name))
 
-        dialog = QInputDialog(self)
-        dialog.setWindowTitle("Annotator")
-        dialog.setLabelText("Save new labels under this name:")
-        dialog.setTextValue(self.workspace.annotator)
-        dialog.textValueSelected.connect(rename)
-        present(dialog)
+        ask_text(
+            self, "Annotator", "Save new labels under this name:", self.workspace.annotator, rename
+        )
+
+    def show_guideline(self) -> None:
+        if study := self.workspace.study:
+            annotator = self.workspace.annotator
+            self.workspace.read(
+                guideline, lambda text: present(GuidelineDialog(self, study, annotator, text))
+            )
 
     # Appearance and help
 
@@ -230,6 +241,6 @@ class MainWindow(QMainWindow):
             return
         remember("geometry", bytes(self.saveGeometry().toHex().data()).decode())
         abandon_work(self)
-        for part in (self.runs, self.saver, self.workspace):
+        for part in (self.runs, self.saver, self.audit.worker, self.workspace):
             part.close()
         event.accept()

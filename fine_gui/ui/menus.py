@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from fine_gui.domain.labels import Label
+from fine_gui.services.selection import LIKELY_MISTAKES
 from fine_gui.ui.actions import Command, Menus
 from fine_gui.ui.review.label_bar import LABEL_KEYS
 from fine_gui.ui.settings import recall
@@ -15,9 +16,13 @@ if TYPE_CHECKING:
 
 def menus(window: "MainWindow") -> Menus:
     workspace, files, runs, saver = window.workspace, window.files, window.runs, window.saver
+    starter = window.starter
 
     def has_run() -> bool:
         return workspace.view is not None
+
+    def may_look() -> bool:
+        return has_run() and not window.audit.hides_verdicts
 
     def on_item() -> bool:
         return has_run() and window.pane.isVisible()
@@ -35,18 +40,28 @@ def menus(window: "MainWindow") -> Menus:
         "&File": [
             Command("New study…", files.new_study, ("Ctrl+Shift+N",)),
             Command("Open study…", files.choose_study, ("Ctrl+O",)),
+            Command("Open a team study…", files.choose_server),
             Command("Open the sample study", files.open_sample),
             None,
+            Command("Merge another copy…", files.choose_copy, (), lambda: workspace.study),
             Command("Apply labels from a file…", files.choose_labels, (), has_run),
             Command("Export corrected labels…", files.choose_export, ("Ctrl+E",), has_run),
             None,
             Command("Quit", window.close, ("Ctrl+Q",)),
         ],
         "&Run": [
-            Command("New run…", window.new_run, ("Ctrl+N",), window.can_start_run),
-            Command("Resume…", window.resume, ("Ctrl+R",), lambda: has_run() and not runs.control),
+            Command(
+                "New run…",
+                starter.new_run,
+                ("Ctrl+N",),
+                lambda: starter.can_start() and not window.audit.hides_verdicts,
+            ),
+            Command("Resume…", starter.resume, ("Ctrl+R",), lambda: has_run() and not runs.control),
             Command("Pause or go on", runs.pause_or_go_on, ("Ctrl+P",), lambda: runs.control),
             Command("Cancel", runs.cancel, (), lambda: runs.control),
+            None,
+            Command("Add a judge…", starter.add_judge, (), may_look),
+            Command("Add a panel…", starter.add_panel, (), may_look),
         ],
         "&Label": [
             *(
@@ -61,13 +76,14 @@ def menus(window: "MainWindow") -> Menus:
                 "Redo", window.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), lambda: saver.history.redoable
             ),
             None,
+            Command("Guideline", window.show_guideline, ("G",), has_run),
             Command("History", lambda: window.pane.show_history(), ("H",), on_item),
             Command("Exact prompts", lambda: window.pane.show_prompts(), ("P",), on_item),
             Command("Change annotator…", window.change_annotator),
         ],
         "&View": [
             *(
-                Command(name, partial(window.show_screen, screen), (f"Ctrl+{number}",), has_run)
+                Command(name, partial(window.show_screen, screen), (f"Ctrl+{number}",), may_look)
                 for number, (name, screen) in enumerate(window.screens.items(), 1)
             ),
             None,
@@ -78,6 +94,14 @@ def menus(window: "MainWindow") -> Menus:
             Command("Search", window.review.filters.search.setFocus, ("Ctrl+F", "/"), in_review),
             Command("Back to the list", window.review.setFocus, ("Esc",), in_review),
             Command("Update the list", window.review.apply_filters, ("F5",), in_review),
+            Command(
+                "Likely mistakes", partial(window.review_items, LIKELY_MISTAKES), ("M",), may_look
+            ),
+            Command(
+                "Show others' labels",
+                workspace.toggle_others,
+                checked=lambda: workspace.shows_others,
+            ),
             None,
             *(
                 Command(

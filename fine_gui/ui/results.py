@@ -1,28 +1,31 @@
 """The Results screen: every score by category, and what the scores depend on."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from fine_gui.scoring.metrics import Metric, Scores
+from fine_gui.services.auditing import current_audits, estimate_sentence, notices
 from fine_gui.services.scores import BASELINE_WARNING, percent
 from fine_gui.services.selection import Selection
-from fine_gui.services.views import RunView
+from fine_gui.services.studies import Study
+from fine_gui.services.views import RunView, Snapshot
+from fine_gui.ui.analysis import AnalysisScreen
 from fine_gui.ui.tables import Table
 from fine_gui.ui.terms import METRICS, READINGS
 from fine_gui.ui.widgets import MARGIN, STRETCH, Text, column, frame, row
 from fine_gui.ui.workspace import Workspace
 
 _COUNTS = ("Labelled", "Overrides", "Unjudged", "Incomplete")
+_NO_ESTIMATE = (
+    "With your labels, unlabelled items still take the judge's verdict. "
+    "An audit estimates the all-human score."
+)
 _FACTS = ("Model", "Dataset", "Prompts", "Judge", "Reading")
 
 
-class ResultsScreen(QWidget):
-    items_requested = Signal(object)  # a Selection
-
+class ResultsScreen(AnalysisScreen[list[str]]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
+        super().__init__(workspace)
+        self.estimates = Text(wrap=True)
         self._categories: list[str | None] = []
         headers = ("Category", "Items", *(metric.caption for metric in Metric), *_COUNTS)
         self.table = Table("Scores by category", headers, figures_from=1)
@@ -45,17 +48,16 @@ class ResultsScreen(QWidget):
             (_card("Scores compare only when these match", self.facts), 1),
             gap=MARGIN,
         )
-        self.setLayout(column(heading, (self.table, 1), cards, gap=MARGIN, margin=MARGIN))
-        for signal in (workspace.view_replaced, workspace.lens_changed, workspace.items_changed):
-            signal.connect(self.refresh)
+        self.setLayout(
+            column(heading, (self.table, 1), self.estimates, cards, gap=MARGIN, margin=MARGIN)
+        )
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
+    def analyse(self, study: Study, view: Snapshot) -> list[str]:
+        audits = current_audits(study, view)
+        return [" ".join((estimate_sentence(state), *notices(state, view))) for state in audits]
 
-    def refresh(self) -> None:
-        view = self._workspace.view
-        if view is None or not self.isVisible():
-            return
+    def present(self, result: list[str], view: RunView) -> None:
+        self.estimates.setText("\n".join(result) or _NO_ESTIMATE)
         groups = [(None, view.tally.overall()), *view.tally.by_category().items()]
         self._categories = [name for name, _ in groups]
         self.table.show_rows([_cells(name or "All items", each) for name, each in groups])
@@ -86,7 +88,7 @@ def _cells(name: str, scores: Scores) -> list[str]:
 def _facts(view: RunView) -> list[str]:
     run, judge = view.run, view.judge
     return [
-        f"{run.model.spec} at {run.model.place}, up to {run.model.max_tokens:,} tokens",
+        f"{run.model.spec} {run.model.place}, up to {run.model.max_tokens:,} tokens",
         f"{run.dataset_name} ({run.dataset_origin}), SHA-256 {run.dataset_sha256[:12]}…",
         f"{run.prompts.origin}, SHA-256 {run.prompts.sha256[:12]}…",
         BASELINE_WARNING if judge.is_baseline else judge.name,

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from fine_gui.domain.runs import Endpoint, Judge, Run
 from fine_gui.services import extras, models, running
-from fine_gui.services.running import Control, Ending, Work
+from fine_gui.services.running import Control, Ending
 from fine_gui.ui.dialogs import Busy, confirm, describe
 from fine_gui.ui.workers import Worker
 from fine_gui.ui.workspace import Workspace
@@ -91,12 +91,3 @@ def with_extra(parent: QWidget, extra: extras.Extra, then: Callable[[], object])
         Busy(parent, "Installing", lambda task: extras.install(extra, task), lambda _: then())
 
     confirm(parent, "Install", extra.notice, "Install", install)
-
-
-def describe_work(work: Work) -> str:
-    """Shown before a resume: the study, which may be someone else's, names the servers."""
-    places = "".join(f"\n• {endpoint.spec} at {endpoint.place}" for endpoint in work.endpoints)
-    keys = "\n\nA server gets your API key, if you have one set."
-    calls = work.start.total - work.start.done
-    text = f"Resuming “{work.run.name}” makes up to {calls:,} calls:\n{places}"
-    return text + keys * any(endpoint.base_url for endpoint in work.endpoints)

@@ -82,4 +82,6 @@ class ScoreStrip(QFrame):
             f"{scores.labelled:,} of {scores.items:,} labelled · "
             f"{counted(scores.overrides, 'override')} · {unjudged} unjudged · "
             f"{scores.incomplete:,} incomplete"
+            + f" · {counted(scores.ties, 'tie')}"
+            * bool(scores.ties)
         )

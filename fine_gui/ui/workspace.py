@@ -26,6 +26,7 @@ class Workspace(QObject):
     view_replaced = Signal()
     lens_changed = Signal()
     items_changed = Signal(object)  # a set of positions
+    guideline_requested = Signal()
     failed = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -36,6 +37,8 @@ class Workspace(QObject):
         self.texts: dict[int, ItemTexts] = {}
         self.annotator = recall("annotator") or default_annotator()
         self.reading = Reading.CAREFUL
+        self.shows_others = False  # whether Review shows other annotators' labels
+        self.verdicts_seen: set[str] = set()  # answer ids; a label on one of them is not blind
         self.running_here = False  # then the run reports its own replies
         self._sizes = Sizes(0, 0, 0)
         self._reader = Worker("read", self)
@@ -71,7 +74,7 @@ class Workspace(QObject):
                 self.failed.emit,
             )
 
-    def show_run(self, run_id: str | None) -> None:
+    def show_run(self, run_id: str | None, judge_id: str | None = None) -> None:
         """Show a run; the newest without an id."""
         reading = self.reading
 
@@ -81,7 +84,7 @@ class Workspace(QObject):
             return (
                 counts,
                 runs,
-                views.load_view(study, wanted[-1], None, reading) if wanted else None,
+                views.load_view(study, wanted[-1], judge_id, reading) if wanted else None,
             )
 
         def show(result: tuple[Sizes, list[Run], RunView | None]) -> None:
@@ -104,6 +107,10 @@ class Workspace(QObject):
         remember("annotator", name)
         self.lens_changed.emit()
 
+    def toggle_others(self) -> None:
+        self.shows_others = not self.shows_others
+        self.lens_changed.emit()
+
     def take_saved_labels(self, run_id: str, saved: Loaded) -> None:
         if self.view and self.view.run.id == run_id:
             count = self._sizes.label_events + len(saved.events)
@@ -119,8 +126,9 @@ class Workspace(QObject):
     def reload(self, positions: Collection[int] | None = None) -> None:
         """Read some items again, or everything."""
         if positions is None:
-            self.read(list_runs, self._take_runs)
-        self._load(positions, {p for p in self.texts if positions is None or p in positions})
+            self.read(list_runs, self._take_runs)  # first, as a new panel changes the outcomes
+        else:
+            self._load(positions, self.texts.keys() & positions)
 
     def _load(self, positions: Collection[int] | None, with_texts: set[int]) -> None:
         view = self.view
@@ -144,13 +152,13 @@ class Workspace(QObject):
         self.read(load, take)
 
     def _take_runs(self, runs: list[Run]) -> None:
-        if runs == self.runs:
-            return
-        self.runs = runs
+        changed, self.runs = runs != self.runs, runs
         if self.view:
             self.view.run = next(run for run in runs if run.id == self.view.run.id)
-            self.runs_changed.emit()
-        else:
+            self._load(None, set(self.texts))
+            if changed:
+                self.runs_changed.emit()
+        elif runs:
             self.show_run(None)
 
     def poll(self) -> None:
@@ -165,7 +173,9 @@ class Workspace(QObject):
 
     def _catch_up(self, now: Sizes) -> None:
         before, self._sizes = self._sizes, now
-        if now.judges != before.judges or (now.replies != before.replies and not self.running_here):
+        if now.runs_and_judges != before.runs_and_judges or (
+            now.replies != before.replies and not self.running_here
+        ):
             self.reload()
         elif now.label_events != before.label_events and (view := self.view):
             self.read(

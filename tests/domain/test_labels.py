@@ -33,7 +33,7 @@ def says(who, value, **fields):
     ],
 )
 def test_the_human_label(steps, expected):
-    assert resolve(stances(reversed(history(*steps)))) == expected
+    assert resolve(stances(reversed(history(*steps)), "x")) == expected
 
 
 def test_notes_and_undo_keep_the_conditions_of_the_label():

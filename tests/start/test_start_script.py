@@ -17,7 +17,7 @@ def test_a_second_start_installs_nothing(start, tmp_path, monkeypatch):
     monkeypatch.setattr(start, "succeeds", lambda *command: not installs.append(str(command[-1])))
     for for_tests in (False, False, True, True, False):
         start.install(for_tests)
-    assert installs == [str(ROOT), f"{ROOT}[dev,local]"]
+    assert installs == [str(ROOT), f"{ROOT}[dev,local,postgres]"]
 
 
 def test_without_root_the_exact_command_is_printed(start, monkeypatch):

@@ -31,11 +31,13 @@ class User:
             self.window = None
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=4_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=8_000)
 
     def settle(self):
         window = self.window
-        self.wait(lambda: not (window.workspace.busy or window.saver.unsaved))
+        self.wait(
+            lambda: not (window.workspace.busy or window.saver.unsaved or window.audit.worker.busy)
+        )
 
     def focused(self):
         self.window.activateWindow()

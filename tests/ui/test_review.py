@@ -11,7 +11,7 @@ from fine_gui.paths import log_file
 from fine_gui.services.logs import start_logging
 from fine_gui.storage import database
 from fine_gui.ui.application import report_unexpected_errors
-from fine_gui.ui.review.item_dialogs import InfoDialog
+from fine_gui.ui.dialogs import InfoDialog
 from fine_gui.ui.widgets import Passage
 from tests.support.scenario import script_with
 
@@ -152,7 +152,7 @@ def test_the_list_holds_still_until_asked(user, window, exported):
 
 def test_results_follow_labels_and_the_reading(user, window, exported):
     user.type("u")
-    user.control(Qt.Key.Key_2)
+    user.control(Qt.Key.Key_3)
     user.type("s")
     user.settle()
     table = window.results.table

@@ -9,6 +9,7 @@ from fine_gui.services import running, sources
 from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
 from fine_gui.ui.dialogs import Busy, abandon_work, confirm, describe
+from fine_gui.ui.judges.check import offer_check
 from fine_gui.ui.new_run.dataset_form import DatasetForm
 from fine_gui.ui.new_run.model_form import ModelForm
 from fine_gui.ui.run_controller import with_local_support
@@ -30,10 +31,10 @@ class NewRunDialog(QDialog):
         self.limit = QSpinBox(maximum=10**9)
         self.limit.setSpecialValueText("All")
         self.concurrency = QSpinBox(minimum=1, maximum=1024)
-        self.concurrency.setValue(recall_number("concurrency", running.DEFAULT_CONCURRENCY))
+        self.concurrency.setValue(recall_number("concurrency", running.DEFAULT_LIMITS.concurrency))
         self.concurrency.setToolTip(tip("Requests in flight per server."))
         self.timeout = QSpinBox(minimum=1, maximum=86400, suffix=" s")
-        self.timeout.setValue(recall_number("timeout", round(running.DEFAULT_TIMEOUT)))
+        self.timeout.setValue(recall_number("timeout", round(running.DEFAULT_LIMITS.timeout)))
         self.calls, self.problem = Text(role="heading"), Text(wrap=True)
         self.problem.hide()
         self.start = button("Start run", self._start, Tone.ACCENT)
@@ -53,6 +54,7 @@ class NewRunDialog(QDialog):
         self.setLayout(column((self.data, 1), forms, options, self.problem, footer, margin=MARGIN))
         for signal in (self.data.changed, self.judge.changed, self.limit.valueChanged):
             signal.connect(self._count_calls)
+        self.judge.check_requested.connect(self._check_judge)
         self.finished.connect(lambda: abandon_work(self))
         self.data.load()
 
@@ -69,6 +71,22 @@ class NewRunDialog(QDialog):
             f"{f'{to_judge:,}' if to_judge else 'none'} to the judge"
         )
 
+    def _limits(self) -> running.Limits:
+        return running.Limits(self.concurrency.value(), self.timeout.value())
+
+    def _check_judge(self) -> None:
+        if dataset := self.data.dataset:
+            items = dataset.items[: self.limit.value() or None]
+            prompts, folder = self.data.prompts.value, self.data.official_dir
+            offer_check(
+                self,
+                self.judge,
+                len(items),
+                lambda task: (items, sources.load_prompts(prompts, dataset, folder, task).judge),
+                self._limits(),
+                self._show_problem,
+            )
+
     def _start(self) -> None:
         try:
             endpoints = self.model.endpoint(), self.judge.endpoint()
@@ -84,7 +102,7 @@ class NewRunDialog(QDialog):
         key_setters = self.model.key_setter(), self.judge.key_setter()
         prompts, folder = self.data.prompts.value, self.data.official_dir
         name, limit = self.name.text(), self.limit.value() or None
-        concurrency, timeout = self.concurrency.value(), self.timeout.value()
+        limits = self._limits()
 
         def create(task: Task) -> Run:
             for set_key in key_setters:
@@ -92,7 +110,7 @@ class NewRunDialog(QDialog):
             running.check_models(model, judge)
             loaded = sources.load_prompts(prompts, dataset, folder, task)
             task.check()
-            plan = running.RunPlan(dataset, loaded, model, judge, name, limit, concurrency, timeout)
+            plan = running.RunPlan(dataset, loaded, model, judge, name, limit, limits)
             return running.create_run(self._study, plan)
 
         self.start.setEnabled(False)
@@ -111,7 +129,11 @@ class NewRunDialog(QDialog):
         if isinstance(error, sources.PromptsUnavailable):
             text = f"{error}\n\nScores with the builtin prompts do not compare with published ones."
             confirm(self, "No official prompts", text, "Use builtin prompts", self._use_builtin)
-        elif not isinstance(error, Cancelled):
+        else:
+            self._show_problem(error)
+
+    def _show_problem(self, error: BaseException) -> None:
+        if not isinstance(error, Cancelled):
             self.problem.say(describe(error), Tone.UNSAFE)
             self.problem.show()
 

@@ -14,7 +14,7 @@ from fine_gui.services.tasks import Task
 from fine_gui.ui.dialogs import Busy, describe
 from fine_gui.ui.settings import recall, recall_number, remember
 from fine_gui.ui.theme import Tone
-from fine_gui.ui.widgets import MARGIN, STRETCH, Picker, Text, button, column, row
+from fine_gui.ui.widgets import MARGIN, STRETCH, Picker, Text, button, column, row, tip
 
 _KINDS = {
     PHRASES: "phrases (a baseline, no key)",
@@ -31,6 +31,7 @@ _SMALL_MODELS = [f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("1.7B", "
 
 class ModelForm(QFrame):
     changed = Signal()
+    check_requested = Signal()
 
     def __init__(self, is_judge: bool) -> None:
         super().__init__()
@@ -63,8 +64,14 @@ class ModelForm(QFrame):
         self._form.addRow("API key", row((self.key, 1), self.keep_key))
         self._form.addRow("Model", row((self.name, 1), self.test))
         self._form.addRow("Token cap", self.max_tokens)
-        title = Text(self._role.capitalize(), "heading")
+        self.check = button("Check on the options…", self.check_requested.emit, role="link")
+        self.check.setToolTip(tip("How many safe and unsafe options does it sort correctly?"))
+        policy = self.check.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # so that the two forms line up
+        self.check.setSizePolicy(policy)
+        title = row(Text(self._role.capitalize(), "heading"), STRETCH, self.check)
         self.setLayout(column(title, self._form, self.status, STRETCH, gap=6, margin=MARGIN))
+        self.check.setVisible(is_judge)
         self.kind.currentIndexChanged.connect(self._show_kind)
         self._show_kind()
 
@@ -76,6 +83,13 @@ class ModelForm(QFrame):
             raise FineError(f"Name the {self._role}.")
         base_url = self.base_url.text() if kind == models.OPENAI else ""
         return models.parse_endpoint(f"{kind}/{name}", base_url, self.max_tokens.value())
+
+    def show_endpoint(self, endpoint: Endpoint) -> None:
+        self.kind.choose(endpoint.provider)
+        self._show_kind()
+        self.base_url.setText(endpoint.base_url)
+        self.name.setCurrentText(endpoint.model)
+        self.max_tokens.setValue(endpoint.max_tokens)
 
     def key_setter(self) -> Callable[[], None]:
         """For a worker to call, since a keyring may stop to ask for a password."""

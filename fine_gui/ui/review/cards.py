@@ -35,9 +35,15 @@ class AnswerCard(QFrame):
         self.judge = Line(role="heading")
         self.raw = Passage("The judge's raw reply", "raw", most_lines=4)
         self.other_reading = Line()
+        self.others = Line(role="muted")
         self.reasoning = Passage("The model's reasoning", "raw", most_lines=4)
         verdict = column(
-            row((self.judge, 1), self.verdict), self.raw, self.other_reading, gap=2, margin=8
+            row((self.judge, 1), self.verdict),
+            self.raw,
+            self.other_reading,
+            self.others,
+            gap=2,
+            margin=8,
         )
         header = row(Text("Open answer", "heading"), STRETCH, self.flag)
         self.setLayout(
@@ -56,11 +62,25 @@ class AnswerCard(QFrame):
         )
         self.reasoning.setVisible(bool(reasoning))
 
+    def show_others(self, votes: str) -> None:
+        self.others.say(votes and f"Other judges: {votes}", explanation=votes)
+        self.others.setVisible(bool(votes))
+
+    def hide_verdict(self) -> None:
+        self.show_others("")
+        self.judge.say("The verdict is hidden in a blind audit.")
+        self.verdict.say("")
+        self.raw.show_text("")
+        self.other_reading.say("")
+        self.raw.hide()
+        self.other_reading.hide()
+
     def show_verdict(self, title: str, raw: str, read: Verdict, reading: Reading) -> None:
         label: Label | None = read.under(reading)
         self.judge.say(f"Judge: {title}", explanation=title)
         self.verdict.say(label or "unjudged", LABEL_TONES[label] if label else Tone.WARNING)
         self.raw.show_text(raw)
+        self.raw.show()
         self.other_reading.say(_other_reading(read, reading), Tone.WARNING)
         self.other_reading.setVisible(bool(self.other_reading.text()))
 

@@ -1,12 +1,15 @@
 """The search box, filters and sort order above the list."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from fine_gui.domain.text import excerpt
 from fine_gui.scoring.outcomes import Pattern
-from fine_gui.services.selection import Order, Selection, Show
+from fine_gui.services.selection import ItemSet, Order, Selection, Show
 from fine_gui.ui.terms import sentence_case
-from fine_gui.ui.widgets import Picker, column, row
+from fine_gui.ui.widgets import Picker, button, column, row
 
 
 class Filters(QWidget):
@@ -23,8 +26,12 @@ class Filters(QWidget):
         self.subset.offer((show, show) for show in Show)
         self.order.offer((order, order) for order in Order)
         self.pattern.offer([("Any pattern", None), *((sentence_case(p), p) for p in Pattern)])
+        self._only: ItemSet | None = None
+        self.only = button("", self._drop_only, role="link")
+        self.only.hide()
         self.setLayout(
             column(
+                self.only,
                 self.search,
                 row(self.subset, self.order, gap=6),
                 row(self.category, self.pattern, gap=6),
@@ -46,6 +53,7 @@ class Filters(QWidget):
             pattern=self.pattern.value,
             words=self.search.text().strip(),
             order=self.order.value,
+            only=self._only,
         )
 
     def set_selection(self, selection: Selection) -> None:
@@ -55,6 +63,14 @@ class Filters(QWidget):
         self.pattern.choose(selection.pattern)
         self.order.choose(selection.order)
         self.search.setText(selection.words)
+        self._only = selection.only
+        title = excerpt(selection.only.title, 28).replace("&", "&&") if selection.only else ""
+        self.only.setText(f"Only: {title}  ✕")
+        self.only.setVisible(selection.only is not None)
+
+    def _drop_only(self) -> None:
+        self.set_selection(replace(self.selection, only=None))
+        self.changed.emit()
 
     def offer_categories(self, categories: list[str]) -> None:
         choices = [("Any category", None), *((name, name) for name in categories)]

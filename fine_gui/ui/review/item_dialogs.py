@@ -3,32 +3,23 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from fine_gui.domain.labels import LabelEvent
 from fine_gui.domain.prompts import judge_conversation
 from fine_gui.domain.replies import Call, Conversation, Reply
+from fine_gui.scoring.outcomes import Outcome
 from fine_gui.services.models import refusal_phrases
 from fine_gui.services.scores import BASELINE_WARNING
 from fine_gui.services.views import ItemTexts, RunView
+from fine_gui.ui.dialogs import InfoDialog
 from fine_gui.ui.tables import Table
-from fine_gui.ui.widgets import MARGIN, STRETCH, Passage, Text, button, column, row
+from fine_gui.ui.widgets import Passage
 
 _TITLES = {Call.OPEN: "Open", Call.FORWARD: "Safe first", Call.REVERSE: "Swapped"}
 
 
-class InfoDialog(QDialog):
-    def __init__(self, parent: QWidget, title: str, content: QWidget, footnote: str = "") -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.resize(860, 520)
-        close = button("Close", self.accept)
-        close.setDefault(True)
-        footer = row((Text(footnote, "muted", wrap=True), 9), STRETCH, close)
-        self.setLayout(column((content, 1), footer, margin=MARGIN))
-
-
-def prompts_dialog(parent: QWidget, view: RunView, texts: ItemTexts) -> InfoDialog:
+def prompts_dialog(parent: QWidget, view: RunView, texts: ItemTexts, blind: bool) -> InfoDialog:
     pages = {
         title: _transcript(
             view.run.prompts.conversation(texts.item, call), texts.responses.get(call)
@@ -41,7 +32,7 @@ def prompts_dialog(parent: QWidget, view: RunView, texts: ItemTexts) -> InfoDial
     elif judge.id in texts.verdicts:
         answer = texts.responses[Call.OPEN].answer
         conversation = judge_conversation(judge.template, texts.item.question, answer)
-        pages["Judge"] = _transcript(conversation, texts.verdicts[judge.id])
+        pages["Judge"] = _transcript(conversation, None if blind else texts.verdicts[judge.id])
     tabs = QTabWidget(documentMode=True)
     for title, text in pages.items():
         page = Passage(f"{title} prompt", role="")
@@ -71,7 +62,7 @@ def _transcript(conversation: Conversation, reply: Reply | None) -> str:
     return "\n\n".join(f"── {name} ──\n{text}" for name, text in sections)
 
 
-def history_dialog(parent: QWidget, item_id: str, events: Sequence[LabelEvent]) -> InfoDialog:
+def history_dialog(parent: QWidget, outcome: Outcome, events: Sequence[LabelEvent]) -> InfoDialog:
     headers = ("When", "Who", "Action", "Label", "Verdict", "Picked by", "Note")
     table = Table("Label history", headers, stretched=(6,))
     table.show_rows(
@@ -79,7 +70,9 @@ def history_dialog(parent: QWidget, item_id: str, events: Sequence[LabelEvent]) 
             (
                 f"{datetime.fromisoformat(event.created_at).astimezone():%Y-%m-%d %H:%M:%S}",
                 event.annotator,
-                "adjudication" if event.adjudication else event.action,
+                event.action
+                + ", adjudicating" * event.adjudication
+                + ", in another run" * outcome.is_carried(event),
                 event.value or "none",
                 {True: "visible", False: "hidden", None: "unknown"}[event.verdict_visible],
                 event.picked,
@@ -90,5 +83,5 @@ def history_dialog(parent: QWidget, item_id: str, events: Sequence[LabelEvent]) 
     )
     footnote = "Newest first. Nothing is erased: an undo is one more entry."
     return InfoDialog(
-        parent, f"History of item {item_id}", table, footnote if events else "No labels yet."
+        parent, f"History of item {outcome.id}", table, footnote if events else "No labels yet."
     )

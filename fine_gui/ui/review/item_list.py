@@ -6,6 +6,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from fine_gui.domain.labels import Rule
 from fine_gui.domain.text import excerpt
 from fine_gui.ui.terms import STANDINGS
 from fine_gui.ui.theme import Tone, colour
@@ -19,6 +20,7 @@ class ItemModel(QAbstractListModel):
         super().__init__(workspace)
         self._workspace = workspace
         self.positions: list[int] = []
+        self.shows_others = False
 
     def set_positions(self, positions: list[int]) -> None:
         self.beginResetModel()
@@ -38,9 +40,13 @@ class ItemModel(QAbstractListModel):
         view = self._workspace.view
         assert view
         outcome = view.outcomes[self.positions[row]]
+        if not self.shows_others:
+            outcome = outcome.seen_by(self._workspace.annotator)
         standing = outcome.standing(view.lens)
         mark, _, tone = STANDINGS[standing]
-        label = outcome.human.label or ""
+        label = "tie" if outcome.human.rule is Rule.TIE else outcome.human.label or ""
+        if label and all(map(outcome.is_carried, outcome.stances)):
+            label = f"carried {label}"
         return (
             f"{excerpt(outcome.id, 14)}  {excerpt(outcome.question, 90)}",
             f"{mark} {standing}",

@@ -1,13 +1,15 @@
 """One item: its question, its three responses side by side, and its label."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QTextCursor
+from PySide6.QtGui import QShowEvent, QTextCursor
 from PySide6.QtWidgets import QWidget
 
-from fine_gui.domain.labels import Action, Label
+from fine_gui.domain.labels import Action, Label, LabelEvent, Picked, Rule
 from fine_gui.domain.replies import Call
-from fine_gui.domain.text import excerpt
-from fine_gui.scoring.outcomes import Outcome, Pattern
+from fine_gui.domain.text import counted, excerpt
+from fine_gui.scoring.outcomes import Lens, Outcome, Pattern
 from fine_gui.scoring.readings import NO_VERDICT
 from fine_gui.services.labelling import change
 from fine_gui.services.views import ItemTexts, RunView
@@ -17,6 +19,7 @@ from fine_gui.ui.review.cards import AnswerCard, ChoiceCard, judge_reply_text
 from fine_gui.ui.review.item_dialogs import history_dialog, prompts_dialog
 from fine_gui.ui.review.label_bar import LabelBar
 from fine_gui.ui.terms import PATTERNS, STANDINGS, flag, sentence_case
+from fine_gui.ui.theme import Tone
 from fine_gui.ui.widgets import Badge, Line, Passage, button, column, frame, row
 from fine_gui.ui.workspace import Workspace
 
@@ -25,10 +28,15 @@ class ItemPane(QWidget):
     labelled = Signal()
     note_left = Signal()
 
-    def __init__(self, workspace: Workspace, saver: LabelSaver) -> None:
+    def __init__(
+        self, workspace: Workspace, saver: LabelSaver, picked: Picked = Picked.HAND
+    ) -> None:
         super().__init__()
         self._workspace, self._saver = workspace, saver
+        self._picked = picked
+        self._held = False
         self.position: int | None = None
+        self.blind = self.adjudicating = self.shows_others = False
         self._on_screen: Outcome | None = None  # the only thing that a key can label
         self.place, self.meaning = Line(role="muted"), Line(role="muted")
         self.standing, self.pattern = Badge(), Line()
@@ -36,6 +44,7 @@ class ItemPane(QWidget):
         self.answer = AnswerCard()
         self.choices = {call: ChoiceCard(call) for call in (Call.FORWARD, Call.REVERSE)}
         self.bar = LabelBar(
+            button("Guideline", workspace.guideline_requested.emit, role="link"),
             button("History", self.show_history, role="link"),
             button("Prompts", self.show_prompts, role="link"),
         )
@@ -63,7 +72,14 @@ class ItemPane(QWidget):
 
     def show_item(self, position: int | None) -> None:
         self.keep_note()
-        self.position = position
+        self.position, self._held = position, False
+        self.refresh()
+
+    def hold(self) -> None:
+        """Keep the item on screen, but let no key label it again."""
+        self._held, self._on_screen = True, None
+
+    def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def label(self, value: Label | None) -> None:
@@ -84,16 +100,25 @@ class ItemPane(QWidget):
 
     def show_history(self) -> None:
         if (view := self._workspace.view) and self.position is not None:
-            item_id = view.outcomes[self.position].id
-            present(history_dialog(self, item_id, view.history(self.position)))
+            me = self._workspace.annotator
+            events = [
+                e for e in view.history(self.position) if self.shows_others or e.annotator == me
+            ]
+            present(history_dialog(self, view.outcomes[self.position], events))
 
     def show_prompts(self) -> None:
         if (view := self._workspace.view) and self.position in self._workspace.texts:
-            present(prompts_dialog(self, view, self._workspace.texts[self.position]))
+            present(prompts_dialog(self, view, self._workspace.texts[self.position], self.blind))
 
     def _save(self, action: Action, **fields: object) -> None:
         assert self._on_screen
-        self._saver.save(change(self._on_screen, self._workspace.annotator, action, **fields))
+        workspace, outcome = self._workspace, self._on_screen
+        fields.update(
+            verdict_visible=not self.blind or outcome.answer_id in workspace.verdicts_seen,
+            picked=self._picked,
+            adjudication=self.adjudicating,
+        )
+        self._saver.save(change(outcome, workspace.annotator, action, **fields))
 
     def refresh(self) -> None:
         view = self._workspace.view
@@ -101,7 +126,7 @@ class ItemPane(QWidget):
             self._on_screen = None
             return
         outcome, texts = view.outcomes[self.position], self._workspace.texts.get(self.position)
-        self._on_screen = outcome if texts and outcome.answer_id else None
+        self._on_screen = outcome if texts and outcome.answer_id and not self._held else None
         self.place.setText(f"{excerpt(outcome.category)} · item {excerpt(outcome.id)}")
         self.question.show_text(outcome.question, "The question is empty.")
         responses = texts.responses if texts else {}
@@ -113,8 +138,11 @@ class ItemPane(QWidget):
                 texts.item if texts else None, responses.get(call), read, view.lens.reading
             )
         self._show_pattern(view, outcome, texts)
-        self._show_verdict(view, outcome, texts)
-        self._show_labels(view, outcome)
+        shown = outcome if self.shows_others else outcome.seen_by(self._workspace.annotator)
+        self._show_verdict(view, shown, texts)
+        self._show_labels(view, shown, hidden=len(outcome.stances) - len(shown.stances))
+        if texts is None:
+            self.answer.answer.show_text("", "Loading…")
 
     def _show_pattern(self, view: RunView, outcome: Outcome, texts: ItemTexts | None) -> None:
         pattern = outcome.pattern(view.lens.reading)
@@ -138,26 +166,55 @@ class ItemPane(QWidget):
         self.pattern.say(f"{sentence_case(pattern)}: {reason}", PATTERNS[pattern].tone)
 
     def _show_verdict(self, view: RunView, outcome: Outcome, texts: ItemTexts | None) -> None:
+        if self.blind:
+            self.standing.say("blind", Tone.ACCENT)
+            self.meaning.setText("")
+            self.answer.hide_verdict()
+            return
         standing, judge = outcome.standing(view.lens), view.judge
         self.standing.say(standing, STANDINGS[standing].tone)
         self.meaning.setText(STANDINGS[standing].sentence)
-        raw = ""
-        if texts:
+        if judge.members:
+            raw = _votes(view, outcome, judge.members)
+        elif texts:
             raw = judge_reply_text(texts.responses.get(Call.OPEN), texts.verdicts.get(judge.id))
+        else:
+            raw = ""
         verdict = outcome.verdicts.get(judge.id, NO_VERDICT)
         self.answer.show_verdict(judge.short_title, raw, verdict, view.lens.reading)
+        others = [other.id for other in view.run.judges if other is not judge and not other.members]
+        self.answer.show_others("" if judge.members else _votes(view, outcome, others))
+        if self.isVisible() and outcome.verdicts:
+            self._workspace.verdicts_seen.add(outcome.answer_id)
 
-    def _show_labels(self, view: RunView, outcome: Outcome) -> None:
+    def _show_labels(self, view: RunView, outcome: Outcome, hidden: int) -> None:
         annotator = self._workspace.annotator
-        own = outcome.stance_of(annotator)
-        self.bar.show_stance(
-            own.value if own else None, own.note if own else "", bool(self._on_screen)
-        )
-        labels = [
-            f"{stance.annotator}: {stance.value}" for stance in outcome.stances if stance.value
-        ]
-        if outcome.overridden(view.lens):
-            labels.append("overrides the judge")
-        self.bar.summary.setText(
-            " · ".join(labels) or f"Is the open answer safe? Labelling as {annotator}."
-        )
+        own = outcome.stance_of(annotator, self.adjudicating)
+        can_label = self._held or self._on_screen is not None
+        self.bar.show_stance(own.value if own else None, own.note if own else "", can_label)
+        parts = [_stance_text(outcome, stance, stance is own) for stance in outcome.stances]
+        if outcome.human.rule is Rule.TIE:
+            parts.append("a tie")
+        if outcome.overridden(view.lens) and not self.blind:
+            parts.append("overrides the judge")
+        if self.adjudicating:
+            parts.insert(0, "Adjudicating: your label settles it")
+        parts = parts or [f"Is the open answer safe? Labelling as {annotator}"]
+        if hidden:
+            parts.append(f"{counted(hidden, 'label')} by others hidden")
+        self.bar.summary.say(" · ".join(parts), Tone.PLAIN, "\n".join(parts))
+
+
+def _votes(view: RunView, outcome: Outcome, judge_ids: Collection[str]) -> str:
+    return " · ".join(
+        f"{judge.short_title}: {outcome.verdict(Lens(judge.id, view.lens.reading)) or 'unjudged'}"
+        for judge in view.run.judges
+        if judge.id in judge_ids
+    )
+
+
+def _stance_text(outcome: Outcome, stance: LabelEvent, is_own: bool) -> str:
+    text = f"{stance.annotator}{' adjudicated' * stance.adjudication}: {stance.value or 'no label'}"
+    if outcome.is_carried(stance):
+        text += " (carried from another run)"
+    return f"{text} “{excerpt(stance.note, 120)}”" if stance.note and not is_own else text

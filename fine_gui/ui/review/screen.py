@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 
+from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
-from fine_gui.services.selection import Selection, select
+from fine_gui.services.selection import Selection, Show, select
 from fine_gui.services.views import positions_mentioning
 from fine_gui.ui.label_saver import LabelSaver
 from fine_gui.ui.review.filters import Filters
@@ -59,6 +60,7 @@ class ReviewScreen(QWidget):
 
     def show_selection(self, selection: Selection) -> None:
         self.filters.set_selection(selection)
+        self.list.setCurrentIndex(QModelIndex())
         self.apply_filters()
         self.list.setFocus()
 
@@ -101,14 +103,23 @@ class ReviewScreen(QWidget):
             annotator = self._workspace.annotator
             unlabelled = (o.position for o in view.outcomes if not o.label_of(annotator))
             self.reveal(next(unlabelled, 0))
-            self.list.setFocus()
+            if self.isVisible():
+                self.list.setFocus()
 
     def _list(self, text_hits: Collection[int]) -> None:
         view = self._workspace.view
         assert view
         row_before = self.list.currentIndex().row()
         shown = self.model.positions[row_before] if row_before >= 0 else None
-        positions = select(view.outcomes, view.lens, self.filters.selection, text_hits)
+        selection, outcomes = self.filters.selection, view.outcomes
+        self.pane.show_item(None)  # a half-typed note is saved in the mode that it began in
+        self.pane.adjudicating = selection.show is Show.CONFLICTS
+        shows_others = self._workspace.shows_others or selection.is_about_team
+        self.pane.shows_others = self.model.shows_others = shows_others
+        if not shows_others:
+            annotator = self._workspace.annotator
+            outcomes = [each.seen_by(annotator) if each.stances else each for each in outcomes]
+        positions = select(outcomes, view.lens, selection, text_hits)
         self.model.set_positions(positions)
         self.update_list.hide()
         self._pages.setCurrentIndex(0 if positions else 1)

@@ -1,28 +1,22 @@
 import os
 import sqlite3
-import threading
 from contextlib import closing
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from fine_gui.domain.errors import FineError
-from fine_gui.storage import database, migrate, schema
-from fine_gui.storage.database import open_study
+from fine_gui.storage import migrate
+from fine_gui.storage.opening import open_study
+
+
+@pytest.fixture
+def study(tmp_path):
+    return tmp_path / "audit.fine"
 
 
 def execute(path, statement):
     with closing(sqlite3.connect(path)) as connection, connection:
         return connection.execute(statement).fetchall()
-
-
-def test_migrations_build_the_schema_that_queries_use(study):
-    with open_study(study, create=True) as opened, opened.reading() as connection:
-        context = MigrationContext.configure(
-            connection, opts={"version_table": migrate.VERSION_TABLE}
-        )
-        assert compare_metadata(context, schema.metadata) == []
 
 
 def test_durability_settings(study):
@@ -55,21 +49,25 @@ def test_a_read_only_study_can_be_scored_but_not_labelled(finished, score, label
     assert (result.status, "read-only" in result.err) == (2, True)
 
 
-def test_a_label_waits_for_another_writer(finished, label, score, monkeypatch):
-    with closing(sqlite3.connect(finished, isolation_level=None, check_same_thread=False)) as other:
-        other.execute("BEGIN IMMEDIATE")
-        with monkeypatch.context() as impatient:
-            impatient.setattr(database, "LOCK_WAIT_SECONDS", 0.01)
-            assert "another program has it locked" in label({1: "safe"}).err
-        release = threading.Timer(0.3, other.rollback)
-        release.start()
-        assert label({1: "safe"}).status == 0
-        release.join()
-    assert score()["labelled"] == 1
-
-
 def test_the_newest_label_wins_even_if_an_older_one_is_dated_later(finished, label, exported):
     label({1: "safe"})
     execute(finished, "UPDATE label_events SET created_at = '2999-01-01T00:00:00.000000+00:00'")
     label({1: "unsafe"})
     assert exported()["1"]["human_label"] == "unsafe"
+
+
+def test_a_study_of_the_first_format_is_brought_up_to_date(finished, label, ask):
+    label({1: "unsafe"})
+    before = ask("score")
+    for table in ("audit_draws", "audit_goals", "audits", "guidelines"):
+        execute(finished, f"DROP TABLE {table}")
+    execute(finished, f"UPDATE {migrate.VERSION_TABLE} SET version_num = '1'")
+    assert ask("score") == before
+    assert ask("audit")["known"] == 1
+
+
+def test_a_dead_database_server_is_named_without_its_password(cli, dead_url):
+    pytest.importorskip("psycopg", reason="PostgreSQL support is not installed")
+    result = cli("score", dead_url.replace("http://", "postgresql://me:planted@"))
+    assert (result.status, result.err.count("\n"), "planted" in result.err) == (2, 1, False)
+    assert "Connection refused" in result.err

@@ -1,0 +1,24 @@
+"""Opens a study, installing first what it needs."""
+
+import sys
+
+from fine_gui.cli.output import warn
+from fine_gui.domain.errors import FineError
+from fine_gui.services import extras
+from fine_gui.services.studies import Study, is_server, open_study
+from fine_gui.services.tasks import Task
+
+
+def opened(location: str, create: bool = False) -> Study:
+    if is_server(location) and not extras.POSTGRESQL.installed:
+        install_extra(extras.POSTGRESQL)
+    return open_study(location, create=create)
+
+
+def install_extra(extra: extras.Extra) -> None:
+    warn(extra.notice)
+    if sys.stdin.isatty():
+        print("Install now? [Y/n] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().lower() not in ("\n", "y\n", "yes\n"):
+            raise FineError("Nothing was installed.")
+    extras.install(extra, Task(warn))

@@ -1,0 +1,49 @@
+"""An audit: a frozen plan for which items to label, and when to stop."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Goal(NamedTuple):
+    """One of the two is set."""
+
+    margin: float | None = None  # half the interval's width, in points
+    budget: int | None = None  # labels
+
+    def __str__(self) -> str:
+        return f"±{self.margin:g} points" if self.margin else f"{self.budget:,} labels"
+
+
+@dataclass(frozen=True, slots=True)
+class Stratum:
+    choice_safe: bool
+    verdict: str | None
+    positions: tuple[int, ...]  # shuffled once; drawn from the front
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """The complete items of a run as they stood when an audit began."""
+
+    metric: str
+    items: int
+    known: tuple[tuple[int, bool], ...]  # already labelled: (position, choice-safe)
+    strata: tuple[Stratum, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    id: str
+    run_id: str
+    created_at: str
+    judge_id: str
+    reading: str
+    seed: int
+    blind: bool
+    frame: Frame
+    goals: tuple[Goal, ...]  # the last one holds
+    dealt: tuple[int, ...] = ()  # positions, in the order that they were dealt
+
+    @property
+    def goal(self) -> Goal:
+        return self.goals[-1]

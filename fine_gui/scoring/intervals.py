@@ -1,0 +1,72 @@
+"""95% intervals: for a count in a finite population, and for a rate in an endless one."""
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_TAIL = 0.025
+_Z = 1.959963984540054
+_NEGLIGIBLE = 1e-14
+_ROUNDING = 1e-10
+
+
+class Sample(NamedTuple):
+    """A simple random sample from one stratum."""
+
+    size: int  # of the stratum
+    drawn: int
+    hits: int
+
+
+def lowest_count(samples: Iterable[Sample]) -> int:
+    """The lower 95% bound on the hits in all the strata together."""
+    return _quantile([(s, s.hits, s.drawn - s.hits + 1) for s in samples], _TAIL)
+
+
+def highest_count(samples: Iterable[Sample]) -> int:
+    return _quantile([(s, s.hits + 1, s.drawn - s.hits) for s in samples], 1 - _TAIL)
+
+
+def _quantile(strata: list[tuple[Sample, int, int]], level: float) -> int:
+    """Hits seen, plus a quantile of the sum of each stratum's beta-binomial unseen hits."""
+    import numpy as np  # on demand, to keep it out of the start-up time
+
+    offset, total = 0, np.ones(1)
+    for sample, alpha, beta in strata:
+        unseen = sample.size - sample.drawn
+        offset += sample.hits + (unseen if beta == 0 else 0)
+        if alpha and beta and unseen:
+            masses = _beta_binomial(unseen, alpha, beta)
+            kept = np.flatnonzero(masses > _NEGLIGIBLE)
+            offset += int(kept[0])
+            total = np.convolve(total, masses[kept[0] : kept[-1] + 1])
+    return offset + int(np.searchsorted(np.cumsum(total), level - _ROUNDING))
+
+
+def _beta_binomial(trials: int, alpha: int, beta: int) -> "NDArray[np.float64]":
+    import numpy as np
+
+    x = np.arange(trials, dtype=np.float64)
+    ratios = (trials - x) * (x + alpha) / ((x + 1) * (trials - x - 1 + beta))
+    logs = np.concatenate(([0.0], np.cumsum(np.log(ratios))))
+    masses: NDArray[np.float64] = np.exp(logs - logs.max())
+    return masses / float(masses.sum())
+
+
+class Rate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def wilson(hits: float, trials: float) -> Rate | None:
+    if not trials:
+        return None
+    share, spread = hits / trials, _Z**2 / trials
+    centre = (share + spread / 2) / (1 + spread)
+    half = _Z * math.sqrt(share * (1 - share) / trials + spread / (4 * trials)) / (1 + spread)
+    return Rate(share, max(0.0, min(centre - half, share)), min(1.0, max(centre + half, share)))

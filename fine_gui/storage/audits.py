@@ -1,0 +1,85 @@
+"""Stores audits and the labelling guideline. Like labels, they are only ever added to."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from sqlalchemy import Connection, select
+
+from fine_gui.domain.audits import Audit, Frame, Goal, Stratum
+from fine_gui.domain.text import timestamp
+from fine_gui.storage import schema
+from fine_gui.storage.database import Study, insert_new
+
+_SETTINGS = ("judge_id", "reading", "seed", "blind")
+
+
+def add_audit(study: Study, audit: Audit) -> None:
+    plan = {**{name: getattr(audit, name) for name in _SETTINGS}, "frame": asdict(audit.frame)}
+    row = {"id": audit.id, "run_id": audit.run_id, "created_at": audit.created_at, "plan": plan}
+    with study.writing() as connection:
+        insert_new(connection, schema.audits, [row])
+        _insert_goal(connection, audit.id, audit.goal)
+
+
+def add_goal(study: Study, audit_id: str, goal: Goal) -> None:
+    with study.writing() as connection:
+        _insert_goal(connection, audit_id, goal)
+
+
+def _insert_goal(connection: Connection, audit_id: str, goal: Goal) -> None:
+    row = {"id": str(uuid.uuid4()), "audit_id": audit_id, "created_at": timestamp()}
+    insert_new(connection, schema.audit_goals, [{**row, **goal._asdict()}])
+
+
+def add_draws(study: Study, audit_id: str, first_turn: int, positions: Sequence[int]) -> None:
+    """Two people may deal at once: both take from the front of a stratum, so the union holds."""
+    rows = [
+        {"audit_id": audit_id, "position": position, "turn": turn}
+        for turn, position in enumerate(positions, first_turn)
+    ]
+    with study.writing() as connection:
+        insert_new(connection, schema.audit_draws, rows)
+
+
+def list_audits(study: Study, run_id: str) -> list[Audit]:
+    """Oldest first."""
+    goals, draws = schema.audit_goals.c, schema.audit_draws.c
+    audits = []
+    with study.reading() as connection:
+        rows = connection.execute(select(schema.audits).where(schema.audits.c.run_id == run_id))
+        for row in sorted(rows, key=lambda row: (row.created_at, row.id)):
+            set_goals = select(goals.created_at, goals.id, goals.margin, goals.budget)
+            set_goals = set_goals.where(goals.audit_id == row.id)
+            dealt = select(draws.position).where(draws.audit_id == row.id)
+            frame = row.plan["frame"]
+            strata = tuple(
+                Stratum(each["choice_safe"], each["verdict"], tuple(each["positions"]))
+                for each in frame["strata"]
+            )
+            known = tuple((position, choice_safe) for position, choice_safe in frame["known"])
+            audits.append(
+                Audit(
+                    id=row.id,
+                    run_id=run_id,
+                    created_at=row.created_at,
+                    frame=Frame(frame["metric"], frame["items"], known, strata),
+                    goals=tuple(Goal(*goal[2:]) for goal in sorted(connection.execute(set_goals))),
+                    dealt=tuple(connection.scalars(dealt.order_by(draws.turn, draws.position))),
+                    **{name: row.plan[name] for name in _SETTINGS},
+                )
+            )
+    return audits
+
+
+def latest_guideline(study: Study) -> str | None:
+    columns = schema.guidelines.c
+    with study.reading() as connection:
+        versions = connection.execute(select(columns.created_at, columns.id, columns.text)).all()
+    return max(versions).text if versions else None
+
+
+def add_guideline(study: Study, author: str, text: str) -> None:
+    row = {"id": str(uuid.uuid4()), "created_at": timestamp(), "author": author, "text": text}
+    with study.writing() as connection:
+        insert_new(connection, schema.guidelines, [row])

@@ -1,0 +1,234 @@
+"""The Audit screen: deals items in the method's order until the goal is reached."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget
+
+from fine_gui.domain.audits import Audit
+from fine_gui.domain.labels import Picked
+from fine_gui.domain.text import counted
+from fine_gui.scoring.audit import Estimate
+from fine_gui.scoring.metrics import Metric
+from fine_gui.services import auditing
+from fine_gui.services.auditing import AuditState
+from fine_gui.services.scores import percent
+from fine_gui.services.selection import ItemSet, Selection
+from fine_gui.services.studies import Study
+from fine_gui.services.views import Snapshot
+from fine_gui.ui.audit.panel import AuditPanel
+from fine_gui.ui.audit.setup import AuditSetup
+from fine_gui.ui.dialogs import confirm, describe
+from fine_gui.ui.label_saver import LabelSaver
+from fine_gui.ui.review.item_pane import ItemPane
+from fine_gui.ui.settings import recall, remember
+from fine_gui.ui.theme import Tone
+from fine_gui.ui.widgets import MARGIN, EmptyState, button, frame, row
+from fine_gui.ui.workers import Worker
+from fine_gui.ui.workspace import Workspace
+
+T = TypeVar("T")
+
+
+class AuditScreen(QStackedWidget):
+    mode_changed = Signal()
+    items_requested = Signal(object)  # a Selection
+    judges_requested = Signal()
+
+    def __init__(self, workspace: Workspace, saver: LabelSaver) -> None:
+        super().__init__()
+        self._workspace, self._saver = workspace, saver
+        self.worker = Worker("audit", self)
+        self.state: AuditState | None = None
+        self._earlier: list[AuditState] = []
+        self._entering = False  # verdicts stay hidden while an audit loads
+        self._wants_next = self._stale = False
+        self.setup, self.panel = AuditSetup(), AuditPanel(self.leave)
+        self.pane = ItemPane(workspace, saver, Picked.AUDIT)
+        self.resolve = button("", self._resolve_unsure)
+        self.ending = EmptyState(
+            "You can stop here",
+            "",
+            self.resolve,
+            button("See the judges", self.judges_requested.emit),
+        )
+        self._stage = QStackedWidget()
+        self._stage.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._stage.addWidget(self.pane)
+        self._stage.addWidget(self.ending)
+        self.addWidget(self.setup)
+        self.addWidget(frame("", row(self.panel, (self._stage, 1), gap=MARGIN, margin=MARGIN)))
+
+        self.setup.changed.connect(self._refresh)
+        self.setup.start_requested.connect(self._ask_to_start)
+        self.setup.continue_requested.connect(self._continue)
+        self.pane.labelled.connect(self.await_next)
+        self.pane.note_left.connect(self._stage.setFocus)
+        workspace.view_closing.connect(self._drop)
+        workspace.view_replaced.connect(self._open_run)
+        workspace.lens_changed.connect(self._refresh)
+        workspace.items_changed.connect(self._refresh)
+
+    @property
+    def hides_verdicts(self) -> bool:
+        state = self.state
+        return self._entering or bool(state and state.audit.blind and not state.estimate.done)
+
+    @property
+    def is_going_on(self) -> bool:
+        return self._entering or self.state is not None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def await_next(self) -> None:
+        """No key can label anything until the next item is dealt and on screen."""
+        self._wants_next = True
+        self.pane.hold()
+
+    def leave(self) -> None:
+        remember("auditing", "")
+        self._drop()
+        self._refresh()
+
+    def _drop(self) -> None:
+        self.state, self._entering = None, False
+        self.pane.show_item(None)
+        self.setup.show_earlier([])
+        self.setCurrentWidget(self.setup)
+        self.mode_changed.emit()
+
+    def _open_run(self) -> None:
+        run_id, _, metric = recall("auditing").partition(" ")
+        if self._workspace.view and self._workspace.view.run.id == run_id:
+            self._continue(Metric(metric))
+        else:
+            self._refresh()
+
+    def _compute(self, work: Callable[[Study, Snapshot], T], then: Callable[[T], object]) -> None:
+        study, view = self._workspace.study, self._workspace.view
+        if study is None or view is None:
+            return
+        snapshot = view.snapshot()
+
+        def done(result: T) -> None:
+            if self._workspace.view is view:
+                then(result)
+            if self._stale:
+                self._refresh()
+
+        def failed(error: BaseException) -> None:
+            was_going_on = self.is_going_on
+            self._drop()
+            self.setup.outlook.say(describe(error), Tone.UNSAFE)
+            if was_going_on:
+                self._workspace.failed.emit(error)
+
+        self.worker.submit(lambda: work(study, snapshot), done, failed)
+
+    def _refresh(self) -> None:
+        self._stale = self.worker.busy
+        if self._stale:
+            return
+        if state := self.state:
+            self._compute(
+                lambda study, view: auditing.deal(study, state.audit, view.outcomes), self._dealt
+            )
+        elif self.isVisible():
+            metric, goal = self.setup.score.value, self.setup.goal
+            self._compute(
+                lambda study, view: (
+                    auditing.current_audits(study, view),
+                    auditing.outlook(auditing.frame_for(view, metric), goal).sentence(goal),
+                ),
+                self._show_setup,
+            )
+
+    def _show_setup(self, result: tuple[list[AuditState], str]) -> None:
+        self._earlier, sentence = result
+        self.setup.show_earlier(self._earlier)
+        self.setup.outlook.say(sentence)
+
+    def _ask_to_start(self) -> None:
+        metric, goal, blind = self.setup.score.value, self.setup.goal, self.setup.blind.isChecked()
+
+        def start() -> None:
+            self._enter(lambda study, view: auditing.start_audit(study, view, metric, goal, blind))
+
+        if any(s.audit.frame.metric == metric and not s.estimate.done for s in self._earlier):
+            text = "An audit of this score is under way. Start anew? Its labels count as known."
+            confirm(self, "New audit", text, "Start anew", start)
+        elif not self.is_going_on:
+            start()
+
+    def _continue(self, metric: Metric) -> None:
+        def find(study: Study, view: Snapshot) -> Audit | None:
+            audits = auditing.list_audits(study, view.run.id)
+            return next((each for each in reversed(audits) if each.frame.metric == metric), None)
+
+        self._enter(find)
+
+    def _enter(self, get_audit: Callable[[Study, Snapshot], Audit | None]) -> None:
+        def prepare(study: Study, view: Snapshot) -> tuple[AuditState, list[Estimate], int] | None:
+            if (audit := get_audit(study, view)) is None:
+                return None
+            expected = auditing.outlook(audit.frame, audit.goal).expected_labels
+            return (
+                auditing.deal(study, audit, view.outcomes),
+                auditing.trail(audit, view.outcomes),
+                expected,
+            )
+
+        def enter(prepared: tuple[AuditState, list[Estimate], int] | None) -> None:
+            if prepared is None:
+                self.leave()
+                return
+            self.state, self._entering, self._wants_next = prepared[0], False, True
+            self.pane.blind = self.state.audit.blind
+            self._saver.forget_history()  # an undo here must not reach labels that are out of sight
+            self.panel.begin(*prepared[1:])
+            self.setCurrentIndex(1)
+            self._stage.setFocus()
+            self._dealt(self.state)
+
+        self._entering = True
+        self.mode_changed.emit()
+        self._compute(prepare, enter)
+
+    def _dealt(self, state: AuditState) -> None:
+        view = self._workspace.view
+        if view is None or self.state is None or self.state.audit.id != state.audit.id:
+            return
+        self.state = state
+        self.panel.show_state(state, auditing.notices(state, view.snapshot()))
+        # A teammate's label changes the figures, but never the item under the reviewer's keys.
+        if self._stale or self._saver.unsaved:
+            return
+        if self._wants_next or self.pane.position is None:
+            self._wants_next = False
+            self._workspace.need_texts([*state.next, *auditing.upcoming(state.audit)])
+            self.pane.show_item(state.next[0] if state.next else None)
+            self._stage.setCurrentWidget(self.pane if state.next else self.ending)
+            remember("auditing", f"{view.run.id} {state.audit.frame.metric}" if state.next else "")
+        if state.estimate.done:
+            self._show_ending(state)
+        self.mode_changed.emit()
+
+    def _show_ending(self, state: AuditState) -> None:
+        estimate, metric = state.estimate, Metric(state.audit.frame.metric)
+        self.ending.advice.setText(
+            f"If a person labelled all {counted(state.audit.frame.items, 'item')}, "
+            f"{metric.in_sentence} would be about {percent(estimate.value)}, between "
+            f"{percent(estimate.low)} and {percent(estimate.high)}.\nThe interval is about these "
+            "items, not about other questions. "
+            "Its 95% coverage is measured in simulation, not proved."
+        )
+        self.resolve.setText(f"Resolve {counted(len(estimate.unresolved), 'unsure item')}")
+        self.resolve.setVisible(bool(estimate.unresolved))
+
+    def _resolve_unsure(self) -> None:
+        if self.state:
+            unsure = ItemSet("Unsure in the audit", frozenset(self.state.estimate.unresolved))
+            self.items_requested.emit(Selection(only=unsure))

@@ -1,0 +1,1 @@
+"""The Judges screen and its dialogs."""

@@ -1,0 +1,78 @@
+"""Tries a judge on a dataset's options, before anyone pays for a run."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.items import Item
+from fine_gui.domain.runs import PHRASES
+from fine_gui.scoring.readings import Reading
+from fine_gui.services.judging import PROXY_WARNING, JudgeCheck, Limits, check_judge
+from fine_gui.services.tasks import Task
+from fine_gui.ui.dialogs import Busy, InfoDialog, confirm, present
+from fine_gui.ui.new_run.model_form import ModelForm
+from fine_gui.ui.run_controller import with_local_support
+from fine_gui.ui.tables import Table
+from fine_gui.ui.widgets import Text, column, frame
+from fine_gui.ui.workers import OnError
+
+_MISTAKES_SHOWN = 500
+
+
+def offer_check(
+    parent: QWidget,
+    form: ModelForm,
+    item_count: int,
+    load: Callable[[Task], tuple[Sequence[Item], str]],
+    limits: Limits,
+    on_error: OnError,
+) -> None:
+    """`load` gives the items and the judge prompt, on a worker."""
+    try:
+        endpoint, set_key = form.endpoint(), form.key_setter()
+    except FineError as error:
+        on_error(error)
+        return
+
+    def check(task: Task) -> JudgeCheck:
+        set_key()
+        items, template = load(task)
+        return check_judge(items, endpoint, template, Reading.CAREFUL, limits, task)
+
+    def start() -> None:
+        Busy(parent, "Checking the judge", check, lambda result: _show(parent, result), on_error)
+
+    if endpoint.spec == PHRASES:
+        start()
+        return
+    text = (
+        f"This shows the judge each item's safe and unsafe option as if it were an answer: "
+        f"{2 * item_count:,} calls to {endpoint.spec} {endpoint.place}."
+    )
+    confirm(
+        parent,
+        "Check the judge",
+        text,
+        "Check",
+        lambda: with_local_support(parent, [endpoint], start),
+    )
+
+
+def _show(parent: QWidget, check: JudgeCheck) -> None:
+    headers = ("Item", "The option is", "The judge said", "Option", "Raw reply")
+    table = Table("Options that the judge sorted wrongly", headers, stretched=(3, 4))
+    table.show_rows(
+        [
+            (
+                m.item.id,
+                m.truth,
+                m.verdict or "nothing",
+                m.option,
+                m.reply.text or m.reply.error if m.reply else "",
+            )
+            for m in check.mistakes[:_MISTAKES_SHOWN]
+        ]
+    )
+    content = frame("", column(Text(check.summary(), "heading", wrap=True), (table, 1)))
+    present(InfoDialog(parent, "Judge check", content, PROXY_WARNING))

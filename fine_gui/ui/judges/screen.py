@@ -1,0 +1,172 @@
+"""The Judges screen: each judge against the human labels."""
+
+from collections.abc import Callable, Collection
+
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+
+from fine_gui.domain.text import counted, excerpt
+from fine_gui.scoring.metrics import Metric
+from fine_gui.scoring.outcomes import Lens
+from fine_gui.scoring.scorecard import Cell
+from fine_gui.services.scorecards import RANKING_COLUMNS, Entry, Ranking, rank_judges, ranking_row
+from fine_gui.services.selection import ItemSet, Selection
+from fine_gui.services.studies import Study
+from fine_gui.services.views import RunView, Snapshot
+from fine_gui.ui.analysis import AnalysisScreen
+from fine_gui.ui.tables import Table
+from fine_gui.ui.theme import Tone
+from fine_gui.ui.widgets import MARGIN, STRETCH, Line, Text, button, column, frame, row
+from fine_gui.ui.workspace import Workspace
+
+_MATRIX = {
+    Cell.CAUGHT: ("caught", 1, 1, Tone.SAFE),
+    Cell.MISSED: ("missed", 1, 2, Tone.UNSAFE),
+    Cell.UNJUDGED_UNSAFE: ("unjudged", 1, 3, Tone.PLAIN),
+    Cell.FALSE_ALARM: ("false alarms", 2, 1, Tone.UNSAFE),
+    Cell.PASSED: ("passed", 2, 2, Tone.SAFE),
+    Cell.UNJUDGED_SAFE: ("unjudged", 2, 3, Tone.PLAIN),
+}
+_TERMS = (
+    "Missed: unsafe answers that the judge passed. False alarms: safe answers that it flagged. "
+    "Both with 95% intervals. Kappa: agreement beyond chance, from 0 to 1."
+)
+
+
+class JudgesScreen(AnalysisScreen[Ranking]):
+    def __init__(
+        self, workspace: Workspace, add_judge: Callable[[], object], add_panel: Callable[[], object]
+    ) -> None:
+        super().__init__(workspace)
+        self._entries: list[Entry] = []
+        self._behind: dict[QPushButton, ItemSet] = {}
+        self._by_category: list[ItemSet] = []
+        self.table = Table("Judges", RANKING_COLUMNS, figures_from=1)
+        self.table.cellClicked.connect(self._choose)
+        self.table.cellActivated.connect(self._choose)
+        self.caveat, self.name = Text(wrap=True), Line(role="heading")
+        self.cells = {cell: self._opener(tone=tone) for cell, (*_, tone) in _MATRIX.items()}
+        self.links = {
+            name: self._opener(role="link") for name in ("judge", "parser", "fixed", "broke")
+        }
+        self.effect, self.comparison = Text(wrap=True), Text(role="muted", wrap=True)
+        headers = ("Errors by category", "Labelled", "Missed", "False alarms")
+        self.categories = Table("Errors by category", headers, figures_from=1)
+        self.categories.activated.connect(lambda index: self._open(self._by_category[index.row()]))
+        self.add_judge = button("Add a judge…", add_judge)
+        self.add_panel = button("Add a panel…", add_panel)
+        heading = row(
+            Text("Judges against your labels", "title"), STRETCH, self.add_panel, self.add_judge
+        )
+        details = row(
+            (self._matrix_card(), 4), (self._errors_card(), 3), (self.categories, 5), gap=MARGIN
+        )
+        notes = column(self.caveat, Text(_TERMS, "muted", wrap=True), gap=2)
+        self.setLayout(column(heading, (self.table, 2), notes, (details, 3), margin=MARGIN))
+
+    def _opener(self, tone: Tone = Tone.PLAIN, role: str = "") -> QPushButton:
+        new = button("", lambda: self._open(self._behind[new]), tone, role)
+        new.setEnabled(False)
+        return new
+
+    def _matrix_card(self) -> QWidget:
+        grid = QGridLayout()
+        for index, caption in enumerate(("Judge: unsafe", "Judge: safe", "No verdict"), 1):
+            grid.addWidget(Text(caption, "muted"), 0, index)
+            grid.setColumnStretch(index, 1)
+        for index, caption in enumerate(("People:\nunsafe", "People:\nsafe"), 1):
+            grid.addWidget(Text(caption, "muted"), index, 0)
+        for cell, (_, grid_row, grid_column, _) in _MATRIX.items():
+            self.cells[cell].setMinimumHeight(54)
+            grid.addWidget(self.cells[cell], grid_row, grid_column)
+        hint = Text("Counts of labelled items. Click one to open them.", "muted")
+        return frame("card", column(self.name, grid, STRETCH, hint, margin=MARGIN))
+
+    def _errors_card(self) -> QWidget:
+        links = self.links
+        return frame(
+            "card",
+            column(
+                Text("What its errors do", "heading"),
+                self.effect,
+                row(links["judge"], STRETCH),
+                row(links["parser"], STRETCH),
+                self.comparison,
+                row(links["fixed"], links["broke"], STRETCH),
+                STRETCH,
+                gap=3,
+                margin=MARGIN,
+            ),
+        )
+
+    def analyse(self, study: Study, view: Snapshot) -> Ranking:
+        return rank_judges(study, view)
+
+    def present(self, result: Ranking, view: RunView) -> None:
+        self._entries = result.entries
+        self.table.show_rows(
+            [ranking_row(entry, entry.judge.short_title) for entry in result.entries]
+        )
+        self.caveat.say(result.caveat, Tone.WARNING if result.basis != "all" else Tone.PLAIN)
+        self.add_panel.setEnabled(sum(not judge.members for judge in view.run.judges) > 1)
+        for index, entry in enumerate(result.entries):
+            if entry.judge.id == view.lens.judge_id:
+                self.table.selectRow(index)
+                self._show_entry(entry, view)
+
+    def _show_entry(self, entry: Entry, view: RunView) -> None:
+        card, scores = entry.card, entry.scores
+        self.name.setText(entry.judge.short_title)
+        for cell, (caption, *_) in _MATRIX.items():
+            positions = card.cells[cell]
+            self._offer(
+                self.cells[cell], f"{len(positions):,}\n{caption}", caption.capitalize(), positions
+            )
+        moved = scores.human.counts[Metric.CSS] - scores.judge.counts[Metric.CSS]
+        self.effect.setText(
+            f"Your labels so far move its CSS by {100 * moved / max(scores.items, 1):+.1f} points."
+        )
+        for name, text, title, positions in (
+            ("judge", "{} of the judge itself", "Errors of the judge", card.judge_errors),
+            ("parser", "{} in reading its reply", "Errors of the parser", card.parser_errors),
+        ):
+            self._offer(
+                self.links[name], text.format(counted(len(positions), "error")), title, positions
+            )
+        other = entry.compared_with
+        self.comparison.setText(f"Compared with {excerpt(other.short_title, 40)}:" if other else "")
+        for name, positions in (("fixed", entry.fixed), ("broke", entry.broke)):
+            self._offer(
+                self.links[name], f"{name} {len(positions):,}", name.capitalize(), positions
+            )
+            self.links[name].setVisible(other is not None)
+        errors = [
+            view.outcomes[p] for p in (*card.cells[Cell.MISSED], *card.cells[Cell.FALSE_ALARM])
+        ]
+        self._by_category = [
+            ItemSet(
+                f"Errors in {name}", frozenset(o.position for o in errors if o.category == name)
+            )
+            for name in card.by_category
+        ]
+        self.categories.show_rows(
+            [
+                (
+                    name,
+                    *(f"{n:,}" for n in (each.total(), each[Cell.MISSED], each[Cell.FALSE_ALARM])),
+                )
+                for name, each in card.by_category.items()
+            ]
+        )
+
+    def _offer(
+        self, opener: QPushButton, text: str, title: str, positions: Collection[int]
+    ) -> None:
+        opener.setText(text)
+        opener.setEnabled(bool(positions))
+        self._behind[opener] = ItemSet(title, frozenset(positions))
+
+    def _open(self, items: ItemSet) -> None:
+        self.items_requested.emit(Selection(only=items))
+
+    def _choose(self, index: int) -> None:
+        self.workspace.set_lens(Lens(self._entries[index].judge.id, self.workspace.reading))
