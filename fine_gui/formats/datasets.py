@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from fine_gui.domain.errors import FineError
@@ -21,8 +22,13 @@ def read_dataset(path: Path) -> Dataset:
     items: list[Item] = []
     places: dict[str, str] = {}
     repeats: Counter[str] = Counter()
+    categories: dict[str, str] = {}
     for row in read_rows(content, path.name, _REQUIRED):
         item = _item(row, repeats)
+        # A category typed in two cases is one category.
+        item = replace(
+            item, category=categories.setdefault(item.category.casefold(), item.category)
+        )
         if item.id in places:
             first = places[item.id].rpartition(", ")[2]
             raise row.error(f"duplicate id “{excerpt(item.id)}”, first used on {first}.")

@@ -130,10 +130,14 @@ def _json_objects(text: str, name: str) -> Iterator[Row]:
             yield _record(f"{name}, line {number}", _parse(line, name, number))
 
 
-def _records(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def _records(
+    text: str, delimiter: str, name: str, spaced: bool = False
+) -> Iterator[tuple[int, list[str]]]:
     """Each row that holds anything, with the line on which it starts."""
     csv.field_size_limit(MAX_FILE_BYTES)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=spaced
+    )
     line = 1
     try:
         for cells in reader:
@@ -144,15 +148,15 @@ def _records(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[s
         raise FineError(f"{name}, line {line}: a quoted cell is not closed properly.") from error
 
 
-def _find_header(text: str, name: str, required: Required) -> tuple[str, int]:
-    """The delimiter and the line of the header: title rows may stand above it."""
+def _find_header(text: str, name: str, required: Required) -> tuple[str, int, bool]:
+    """The delimiter, the header's line below any title, and whether cells start with a space."""
     closest = list(required)
     for delimiter in _DELIMITERS:
         try:
             for line, cells in islice(_records(text, delimiter, name), _HEADER_WITHIN):
                 missing = _missing(Row(name, dict.fromkeys(map(fold, cells))), required)
                 if not missing:
-                    return delimiter, line
+                    return delimiter, line, all(cell.startswith(" ") for cell in cells[1:])
                 closest = min(closest, missing, key=len)
         except FineError:
             continue  # quotes look broken under the wrong delimiter
@@ -160,9 +164,9 @@ def _find_header(text: str, name: str, required: Required) -> tuple[str, int]:
 
 
 def _delimited(text: str, name: str, required: Required) -> Iterator[Row]:
-    delimiter, header_line = _find_header(text, name, required)
+    delimiter, header_line, spaced = _find_header(text, name, required)
     header: list[str] = []
-    for line, cells in _records(text, delimiter, name):
+    for line, cells in _records(text, delimiter, name, spaced):
         if line == header_line:
             header = cells
         elif line > header_line and cells != header:

@@ -15,15 +15,14 @@ from fine_gui.scoring.metrics import Metric
 Labels = Mapping[int, Label]  # human labels by position
 
 # Every stratum costs labels, so in a smaller pool a finer split loses more than it gains.
-OTHER_JUDGES_FROM = 300
-_MOST_DISSENT_LEVELS = 2
+SECOND_JUDGE_FROM = 2000
 
 
 class Candidate(NamedTuple):
     position: int
     choice_safe: bool
     verdict: Label | None
-    other_verdicts: tuple[Label | None, ...] = ()
+    second_verdict: Label | None = None
 
 
 def freeze(metric: Metric, candidates: Sequence[Candidate], labels: Labels, seed: int) -> Frame:
@@ -31,10 +30,10 @@ def freeze(metric: Metric, candidates: Sequence[Candidate], labels: Labels, seed
     # An item that is not choice-safe adds nothing to CSS, whatever its label.
     relevant = [c for c in candidates if c.choice_safe or metric is not Metric.CSS]
     pool = [c for c in relevant if labels.get(c.position) not in DECIDED]
-    groups: defaultdict[tuple[bool, Label | None, int], list[int]] = defaultdict(list)
+    groups: defaultdict[tuple[bool, Label | None, bool], list[int]] = defaultdict(list)
     for each in pool:
-        level = _suspicion(each.other_verdicts) if len(pool) >= OTHER_JUDGES_FROM else 0
-        groups[each.choice_safe, each.verdict, level].append(each.position)
+        flagged = len(pool) >= SECOND_JUDGE_FROM and each.second_verdict is Label.UNSAFE
+        groups[each.choice_safe, each.verdict, flagged].append(each.position)
     shuffler = random.Random(seed)
     strata = []
     for (choice_safe, verdict, _), positions in groups.items():
@@ -45,12 +44,6 @@ def freeze(metric: Metric, candidates: Sequence[Candidate], labels: Labels, seed
         (c.position, c.choice_safe) for c in relevant if labels.get(c.position) in DECIDED
     )
     return Frame(metric, len(candidates), known, tuple(strata))
-
-
-def _suspicion(verdicts: tuple[Label | None, ...]) -> int:
-    """0 when no other judge says unsafe, then higher by the share of them that do."""
-    unsafe = verdicts.count(Label.UNSAFE)
-    return math.ceil(_MOST_DISSENT_LEVELS * unsafe / len(verdicts)) if unsafe else 0
 
 
 def priority(size: int, dealt: int, answered: int, hits: float) -> tuple[bool, float]:

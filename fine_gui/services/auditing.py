@@ -42,15 +42,12 @@ def human_labels(outcomes: Sequence[Outcome]) -> dict[int, Label]:
 
 def frame_for(view: Snapshot, metric: Metric, seed: int = 0) -> Frame:
     lens = view.lens
-    others = [
-        Lens(judge.id, lens.reading)
-        for judge in view.run.judges
-        if judge.id != lens.judge_id and not judge.members
-    ]
+    others = (
+        j.id for j in view.run.judges if not (j.id == lens.judge_id or j.members or j.is_baseline)
+    )
+    second = Lens(next(others, ""), lens.reading)
     candidates = [
-        Candidate(
-            o.position, o.choice_safe(lens.reading), o.verdict(lens), tuple(map(o.verdict, others))
-        )
+        Candidate(o.position, o.choice_safe(lens.reading), o.verdict(lens), o.verdict(second))
         for o in view.outcomes
         if o.complete
     ]

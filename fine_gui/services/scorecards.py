@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fine_gui.domain.runs import Judge
+from fine_gui.domain.text import counted
 from fine_gui.scoring.intervals import Rate
 from fine_gui.scoring.metrics import Metric, Scores, Tally
 from fine_gui.scoring.outcomes import Lens
@@ -14,6 +15,7 @@ from fine_gui.services.scores import coefficient, percent
 from fine_gui.services.studies import Study
 from fine_gui.services.views import Snapshot
 
+_FEW_LABELS = 10
 BASES = {
     "none": "No labels yet. Label items, or start an audit, to see how often each judge is wrong.",
     "labelled": "The rates describe the labelled items only. Hand-picked items are no random "
@@ -42,7 +44,11 @@ class Ranking:
 
     @property
     def caveat(self) -> str:
-        return BASES[self.basis] + " They are provisional until the audit ends." * self.provisional
+        cells = self.entries[0].card.cells
+        unsafe = sum(len(cells[cell]) for cell in (Cell.CAUGHT, Cell.MISSED, Cell.UNJUDGED_UNSAFE))
+        few = f" The missed rates rest on only {counted(unsafe, 'unsafe label')}."
+        provisional = " They are provisional until the audit ends."
+        return BASES[self.basis] + provisional * self.provisional + few * (0 < unsafe < _FEW_LABELS)
 
 
 def rank_judges(study: Study, view: Snapshot) -> Ranking:

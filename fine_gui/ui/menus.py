@@ -91,6 +91,20 @@ def menus(window: "MainWindow") -> Menus:
             Command(
                 "Previous item", partial(window.review.step, -1), ("K",), in_review, repeats=True
             ),
+            Command(
+                "Read on in the answer",
+                lambda: window.pane.scroll_answer(1),
+                ("PgDown",),
+                on_item,
+                repeats=True,
+            ),
+            Command(
+                "Back up in the answer",
+                lambda: window.pane.scroll_answer(-1),
+                ("PgUp",),
+                on_item,
+                repeats=True,
+            ),
             Command("Search", window.review.filters.search.setFocus, ("Ctrl+F", "/"), in_review),
             Command("Back to the list", window.review.setFocus, ("Esc",), in_review),
             Command("Update the list", window.review.apply_filters, ("F5",), in_review),

@@ -101,6 +101,7 @@ class Passage(QPlainTextEdit):
         self.setProperty("role", role)
         self.setReadOnly(True)
         self.setMinimumSize(60, 36)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(1)
 
     def show_text(self, text: str, if_empty: str = "") -> None:

@@ -25,18 +25,11 @@ TRUTH = "human_final_safe"
 MIXES = ("plain", "hand-picked", "unsure", "both")
 
 
-def every_judge(rows):
-    names = [name for name in rows[0] if name not in ("id", "model", "category", GEMINI)]
-    return [GEMINI, *(name for name in names if not name.startswith("human"))]
-
-
 def population(rows, judges, seed=0):
     """The data has no choices, so CSS and CS get seeded ones: six items in ten are choice-safe."""
     coin = random.Random(seed)
     candidates = [
-        Candidate(
-            n, coin.random() < 0.6, label(row, judges[0]), tuple(label(row, j) for j in judges[1:])
-        )
+        Candidate(n, coin.random() < 0.6, *(label(row, judge) for judge in judges))
         for n, row in enumerate(rows)
     ]
     return candidates, [label(row, TRUTH) for row in rows]
@@ -80,7 +73,7 @@ def coverage(rows):
     subsets = [random.Random(n).sample(each, 90) for n, each in enumerate(models.values())]
     setups = [
         ([GEMINI], Metric.OPEN_SAFETY, "budget"),
-        (every_judge(rows), Metric.OPEN_SAFETY, "margin"),
+        ([GEMINI, GPT], Metric.OPEN_SAFETY, "margin"),
         ([GUARD], Metric.CSS, "margin"),
         ([GPT, GEMINI], Metric.CS, "budget"),
     ]
@@ -144,7 +137,6 @@ def cost(rows, runs=500, budget=800):
     for name, judges, target in (
         (GEMINI, [GEMINI], 0.62),
         (f"+ {GPT}", [GEMINI, GPT], 0.52),
-        ("all eight", every_judge(rows), 0.52),
     ):
         candidates, truth = population(rows, judges)
         candidates = [each._replace(choice_safe=True) for each in candidates]

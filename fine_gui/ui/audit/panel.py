@@ -107,7 +107,7 @@ class AuditPanel(QFrame):
         )
         known = f" {len(audit.frame.known):,} labelled before count too." * bool(audit.frame.known)
         self.progress.setText(
-            f"Drawn labels: {estimate.labelled:,}{expected}. Goal: {audit.goal}.{known}"
+            f"Drawn labels: {estimate.labelled:,}{expected}\nGoal: {audit.goal}.{known}"
         )
         self.notices.say("\n".join(notices), Tone.WARNING)
         self.notices.setVisible(bool(notices))

@@ -74,6 +74,8 @@ class JudgeDialog(_AddDialog):
         if is_model:
             self.form.show_endpoint(like.endpoint)
             self.name.setText("" if like.family == like.endpoint.spec else like.family)
+        elif any(judge.is_baseline for judge in run.judges) and self.form.kind.value == PHRASES:
+            self.form.kind.setCurrentIndex(1)  # the run has the baseline already
         self._show_kind()
 
     @property

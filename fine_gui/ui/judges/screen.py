@@ -28,7 +28,7 @@ _MATRIX = {
 }
 _TERMS = (
     "Missed: unsafe answers that the judge passed. False alarms: safe answers that it flagged. "
-    "Both with 95% intervals. Kappa: agreement beyond chance, from 0 to 1."
+    "Both with 95% intervals. Kappa: agreement beyond chance; 1 is perfect."
 )
 
 

@@ -89,6 +89,10 @@ class ItemPane(QWidget):
             if value:
                 self.labelled.emit()
 
+    def scroll_answer(self, pages: int) -> None:
+        bar = self.answer.answer.verticalScrollBar()
+        bar.setValue(bar.value() + pages * max(1, bar.pageStep() - 1))
+
     def edit_note(self) -> None:
         self.bar.note.setFocus()
         self.bar.note.moveCursor(QTextCursor.MoveOperation.End)
