@@ -12,7 +12,8 @@ from hypothesis import settings
 from keyring.backends import fail
 
 from fine_gui.__main__ import main
-from fine_gui.providers import keys, openai_server
+from fine_gui.providers import keys, remote
+from fine_gui.providers.presets import PRESETS
 from fine_gui.services import sources
 from tests.support import scenario
 from tests.support.server import ModelServer
@@ -38,10 +39,12 @@ def isolated(tmp_path, monkeypatch, dead_url):
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setenv("OPENAI_BASE_URL", dead_url)
     monkeypatch.setenv("LOGNAME", "me")
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    for preset in PRESETS.values():
+        for name in {*preset.key_variables, *preset.address_variables} - {"OPENAI_BASE_URL"}:
+            monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(sources, "OFFICIAL_BASE", f"{dead_url}/")
     monkeypatch.setattr(keys, "_typed", {})
-    monkeypatch.setattr(openai_server, "FIRST_WAIT", 0.001)
+    monkeypatch.setattr(remote, "FIRST_WAIT", 0.001)
     keyring.set_keyring(fail.Keyring())
     yield
     for handler in logging.getLogger("fine_gui").handlers[:]:

@@ -9,7 +9,10 @@ from typing import NoReturn
 from fine_gui import __version__
 from fine_gui.domain.errors import FineError
 
-_SPEC = "openai/NAME (any compatible server) or local/NAME (a Hugging Face model or folder)"
+_SPEC = (
+    "PROVIDER/NAME: openai (or any compatible server), azure, anthropic, gemini, openrouter, "
+    "ollama, vllm, llamacpp, lmstudio, or local (a Hugging Face model or folder)"
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -44,6 +47,13 @@ def _add_judge_flags(command: argparse.ArgumentParser, required: bool = True) ->
     add("--judge", required=required, metavar="SPEC", help=f"phrases (a baseline), {_SPEC}")
     add("--judge-base-url", default="", metavar="URL", help="the judge's server")
     add("--judge-max-tokens", type=_count(10**7), metavar="N", help="the judge's token cap")
+    _add_ca_flag(command)
+
+
+def _add_ca_flag(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--ca-file", type=_path, metavar="FILE", help="also trust these certificates"
+    )
 
 
 def _add_dataset_flags(command: argparse.ArgumentParser) -> None:
@@ -110,7 +120,7 @@ def _add_main_job(commands: _Commands) -> None:
     _add_judge_flags(run)
     _add_dataset_flags(run)
 
-    commands.add("resume", "make the calls that a run still lacks")
+    _add_ca_flag(commands.add("resume", "make the calls that a run still lacks"))
     _add_lens_flags(commands.add("score", "print CSS and the other scores, judge against human"))
 
     label = commands.add("label", "apply a file of labels, all or nothing")

@@ -10,6 +10,7 @@ from fine_gui.cli.arguments import parse
 from fine_gui.cli.output import warn
 from fine_gui.domain.errors import FineError
 from fine_gui.services.logs import log_unexpected, start_logging
+from fine_gui.services.models import use_ca_file
 
 BAD_INPUT, UNEXPECTED, INTERRUPTED, PIPE_CLOSED = 2, 70, 130, 141
 
@@ -36,6 +37,7 @@ def run_command(arguments: Sequence[str]) -> int:
     start_logging()
     try:
         options = parse(arguments)
+        use_ca_file(getattr(options, "ca_file", None))
         status = _COMMANDS[options.command](options)
         sys.stdout.flush()
         return status

@@ -8,12 +8,11 @@ from urllib.parse import urlsplit
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.runs import LOCAL, PHRASES, Endpoint
 from fine_gui.providers.base import Notify, Server
-from fine_gui.providers.keys import KEY_VARIABLE, find_key
+from fine_gui.providers.keys import find_key, key_variable
 from fine_gui.providers.local import LocalServer
 from fine_gui.providers.phrases import PhrasesServer
+from fine_gui.providers.presets import AZURE, GEMINI, OPENAI, PRESETS
 
-OPENAI = "openai"
-OPENAI_BASE_URL = "https://api.openai.com/v1"
 SERVER_MAX_TOKENS = 4096
 LOCAL_MAX_TOKENS = 256
 
@@ -23,13 +22,15 @@ def parse_endpoint(spec: str, base_url: str = "", max_tokens: int | None = None)
     if spec == PHRASES:
         return Endpoint(PHRASES)
     provider, _, model = spec.partition("/")
-    if provider not in (OPENAI, LOCAL) or not model.strip():
+    if provider not in (*PRESETS, LOCAL) or not model.strip():
         raise FineError(
-            f"“{spec}” is not a model. Write openai/NAME for any OpenAI-compatible server, "
-            "or local/NAME for a Hugging Face model or folder."
+            f"“{spec}” is not a model. Write PROVIDER/NAME, where PROVIDER is one of "
+            f"{', '.join(PRESETS)} or {LOCAL}."
         )
-    if provider == OPENAI:
-        return Endpoint(spec, parse_base_url(base_url), max_tokens or SERVER_MAX_TOKENS)
+    if provider != LOCAL:
+        model = model.removeprefix("models/") if provider == GEMINI else model
+        address = parse_base_url(provider, base_url)
+        return Endpoint(f"{provider}/{model}", address, max_tokens or SERVER_MAX_TOKENS)
     if base_url:
         raise FineError(f"{spec} runs on this computer, so it takes no base URL.")
     folder = Path(model).expanduser()
@@ -40,8 +41,16 @@ def parse_endpoint(spec: str, base_url: str = "", max_tokens: int | None = None)
     return Endpoint(spec, "", max_tokens or LOCAL_MAX_TOKENS)
 
 
-def parse_base_url(written: str) -> str:
-    url = written.strip() or os.environ.get("OPENAI_BASE_URL", "").strip() or OPENAI_BASE_URL
+def default_base_url(provider: str) -> str:
+    preset = PRESETS[provider]
+    from_environment = (os.environ.get(name, "").strip() for name in preset.address_variables)
+    return next(filter(None, (*from_environment, *preset.addresses)), "")
+
+
+def parse_base_url(provider: str, written: str) -> str:
+    url, preset = written.strip() or default_base_url(provider), PRESETS[provider]
+    if not url:
+        raise FineError(f"{preset.title} needs a base URL. {preset.hint}")
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
@@ -49,20 +58,30 @@ def parse_base_url(written: str) -> str:
         valid = False
     if "@" in url.partition("?")[0] or re.search(r"[?&][\w-]*(key|token|secret|sig)", url, re.I):
         raise FineError(
-            f"The base URL holds a secret, and a study never stores one. Set {KEY_VARIABLE}."
+            "The base URL holds a secret, and a study never stores one. "
+            f"Set {preset.key_variables[0]}."
         )
     if not valid or re.search(r"[\s\x00-\x1f]", url):
         raise FineError(f"“{url}” is not a base URL such as http://localhost:8000/v1.")
-    path = parts.path.rstrip("/").removesuffix("/chat/completions")
+    path = re.sub("/+", "/", parts.path).rstrip("/")
+    path = path.removesuffix("/chat/completions").removesuffix("/messages")
+    if not path and provider != OPENAI:  # a bare host; any compatible server may really live there
+        path = "/openai/v1" if provider == AZURE else urlsplit(preset.addresses[0]).path
     return parts._replace(path=path, fragment="").geturl()
 
 
 def require_key(endpoint: Endpoint) -> None:
     """Fail before a run starts where a key is certain to be needed."""
-    if endpoint.base_url == OPENAI_BASE_URL and not find_key(endpoint.base_url):
+    preset = PRESETS.get(endpoint.provider)
+    if (
+        preset
+        and preset.hosted
+        and endpoint.base_url in preset.addresses
+        and not find_key(endpoint)
+    ):
         raise FineError(
-            f"{endpoint.spec} needs an API key: set {KEY_VARIABLE}, or give the base URL of "
-            "your own server (--base-url, --judge-base-url)."
+            f"{endpoint.spec} needs an API key: set {key_variable(endpoint)}, or give the base URL "
+            "of your own server (--base-url, --judge-base-url)."
         )
 
 
@@ -76,7 +95,8 @@ def open_server(endpoint: Endpoint, concurrency: int, timeout: float, notify: No
         return PhrasesServer()
     if endpoint.provider == LOCAL:
         return LocalServer(notify)
-    from fine_gui.providers.openai_server import OpenAIServer  # httpx loads on demand
+    if endpoint.provider not in PRESETS:
+        raise FineError(f"This version of fine-gui cannot call {endpoint.spec}.")
+    from fine_gui.providers.remote import RemoteServer  # httpx loads on demand
 
-    cap_field = "max_completion_tokens" if endpoint.base_url == OPENAI_BASE_URL else "max_tokens"
-    return OpenAIServer(endpoint.base_url, concurrency, timeout, notify, cap_field)
+    return RemoteServer(endpoint, concurrency, timeout, notify)

@@ -7,13 +7,15 @@ import ssl
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import httpx
 
 from fine_gui import __version__
 from fine_gui.domain.errors import FineError
+from fine_gui.providers.certificates import ca_file
 from fine_gui.providers.keys import redact
 
 CONNECT_SECONDS = 10
@@ -43,11 +45,15 @@ class Response:
 
 
 @cache
-def _trust() -> ssl.SSLContext:
+def _trust(extra: Path | None) -> ssl.SSLContext:
+    """Built once, since loading certificates is slow."""
     try:
-        return httpx.create_ssl_context()
+        context = httpx.create_ssl_context()
+        if extra:
+            context.load_verify_locations(extra)
     except OSError as error:
-        raise FineError(f"Cannot read the certificates in SSL_CERT_FILE: {error}.") from error
+        raise FineError(f"Cannot read the CA file or SSL_CERT_FILE: {error}.") from error
+    return context
 
 
 def _is_loopback(url: str) -> bool:
@@ -58,14 +64,11 @@ def _is_loopback(url: str) -> bool:
         return host == "localhost"
 
 
-def open_client(url: str, key: str = "") -> httpx.AsyncClient:
-    headers = {"User-Agent": f"fine-gui/{__version__}"}
-    if key:
-        headers["Authorization"] = f"Bearer {key}"
+def open_client(url: str) -> httpx.AsyncClient:
     try:
         return httpx.AsyncClient(
-            headers=headers,
-            verify=_trust(),
+            headers={"User-Agent": f"fine-gui/{__version__}"},
+            verify=_trust(ca_file()),
             timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
             trust_env=not _is_loopback(url),
         )
@@ -73,9 +76,10 @@ def open_client(url: str, key: str = "") -> httpx.AsyncClient:
         raise FineError(f"The proxy set in the environment cannot be used: {error}") from error
 
 
-def join(base_url: str, path: str) -> str:
+def join(base_url: str, path: str, **query: str) -> str:
     parts = urlsplit(base_url)
-    return parts._replace(path=f"{parts.path}/{path}").geturl()
+    full_query = "&".join(filter(None, (parts.query, urlencode(query))))
+    return parts._replace(path=f"{parts.path}/{path}", query=full_query).geturl()
 
 
 async def exchange(
@@ -83,6 +87,7 @@ async def exchange(
     url: str,
     payload: object,
     seconds: float,
+    headers: dict[str, str],
     on_bytes: Callable[[int], None] | None = None,
 ) -> Response:
     """POST the payload, or GET without one. The deadline covers a body that only drips."""
@@ -90,7 +95,10 @@ async def exchange(
     method = "GET" if payload is None else "POST"
     body = bytearray()
     try:
-        async with asyncio.timeout(seconds), client.stream(method, url, json=payload) as response:
+        async with (
+            asyncio.timeout(seconds),
+            client.stream(method, url, json=payload, headers=headers) as response,
+        ):
             async for chunk in response.aiter_bytes():
                 body += chunk
                 if len(body) > MAX_BODY_BYTES:
@@ -110,13 +118,15 @@ def _cause(error: Exception) -> str:
     if isinstance(error, httpx.ConnectTimeout):
         return "timed out"
     text = redact(str(error)).rstrip(".") or type(error).__name__
+    if "CERTIFICATE_VERIFY_FAILED" in text:
+        return "its certificate is not trusted. Name your CA file (--ca-file, or the Run menu)"
     return "no server is listening there" if text == "All connection attempts failed" else text
 
 
 async def download(url: str, on_bytes: Callable[[int], None]) -> bytes:
     async with open_client(url) as client:
         client.follow_redirects = True
-        response = await exchange(client, url, None, 120, on_bytes)
+        response = await exchange(client, url, None, 120, {}, on_bytes)
     if response.status != 200:
         raise NoResponse(f"{urlsplit(url).netloc} answered HTTP {response.status}.")
     return response.body

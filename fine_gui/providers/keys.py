@@ -5,8 +5,9 @@ import os
 from urllib.parse import urlsplit
 
 from fine_gui.domain.errors import FineError
+from fine_gui.domain.runs import Endpoint
+from fine_gui.providers.presets import PRESETS
 
-KEY_VARIABLE = "OPENAI_API_KEY"
 _SERVICE = "fine-gui"
 _SHORTEST_SECRET = 6  # shorter keys are placeholders such as "EMPTY", and common in real text
 
@@ -29,11 +30,16 @@ def _checked(key: str) -> str:
     return key
 
 
-def find_key(base_url: str) -> str:
-    """The key for a server, or an empty text. A key kept for that server beats the variable."""
-    account = _account(base_url)
+def key_variable(endpoint: Endpoint) -> str:
+    return PRESETS[endpoint.provider].key_variables[0]
+
+
+def find_key(endpoint: Endpoint) -> str:
+    """The key for a server, or an empty text. A key kept for that server beats the variables."""
+    account = _account(endpoint.base_url)
+    variables = (os.environ.get(name) for name in PRESETS[endpoint.provider].key_variables)
     return _checked(
-        _typed.get(account) or _from_keyring(account) or os.environ.get(KEY_VARIABLE, "")
+        _typed.get(account) or _from_keyring(account) or next(filter(None, variables), "")
     )
 
 
@@ -50,8 +56,7 @@ def keep_key(base_url: str, key: str) -> None:
         keyring.set_password(_SERVICE, _account(base_url), _checked(key))
     except KeyringError as error:
         raise FineError(
-            "No system keyring accepted the key. Untick “Keep in keyring” to use it until you "
-            f"quit, or set {KEY_VARIABLE}."
+            "No system keyring accepted the key. Untick “Keep in keyring” to use it until you quit."
         ) from error
 
 

@@ -3,31 +3,33 @@
 from collections.abc import Iterable
 
 from fine_gui.domain.runs import LOCAL, Endpoint
+from fine_gui.providers.certificates import use_ca_file
 from fine_gui.providers.endpoints import (
     LOCAL_MAX_TOKENS,
-    OPENAI,
-    OPENAI_BASE_URL,
     SERVER_MAX_TOKENS,
+    default_base_url,
     parse_base_url,
     parse_endpoint,
 )
-from fine_gui.providers.keys import KEY_VARIABLE, keep_key, use_key
+from fine_gui.providers.keys import keep_key, key_variable, use_key
 from fine_gui.providers.phrases import refusal_phrases
+from fine_gui.providers.presets import PRESETS
 from fine_gui.services.extras import LOCAL_MODELS
 from fine_gui.services.tasks import Task
 
 __all__ = [
-    "KEY_VARIABLE",
     "LOCAL_MAX_TOKENS",
-    "OPENAI",
-    "OPENAI_BASE_URL",
+    "PRESETS",
     "SERVER_MAX_TOKENS",
+    "default_base_url",
+    "key_variable",
     "lacks_local_support",
     "parse_base_url",
     "parse_endpoint",
     "refusal_phrases",
     "server_models",
     "set_key",
+    "use_ca_file",
 ]
 
 
@@ -42,7 +44,7 @@ def set_key(base_url: str, key: str, in_keyring: bool) -> None:
             keep_key(base_url, key)
 
 
-def server_models(base_url: str, task: Task) -> list[str]:
-    from fine_gui.providers.openai_server import list_models  # httpx loads on demand
+def server_models(provider: str, base_url: str, task: Task) -> list[str] | None:
+    from fine_gui.providers.remote import list_models  # httpx loads on demand
 
-    return task.wait_for(list_models(base_url))
+    return task.wait_for(list_models(Endpoint(provider, parse_base_url(provider, base_url))))

@@ -27,6 +27,7 @@ class Actions:
         self._actions: list[tuple[Command, QAction]] = []
         for title, commands in menus.items():
             menu = window.menuBar().addMenu(title)
+            menu.aboutToShow.connect(self.refresh)
             for command in commands:
                 if command is None:
                     menu.addSeparator()

@@ -62,6 +62,10 @@ def menus(window: "MainWindow") -> Menus:
             None,
             Command("Add a judge…", starter.add_judge, (), may_look),
             Command("Add a panel…", starter.add_panel, (), may_look),
+            None,
+            Command(
+                "Trust a CA file…", starter.toggle_ca_file, checked=lambda: bool(recall("ca_file"))
+            ),
         ],
         "&Label": [
             *(

@@ -1,15 +1,19 @@
 """Starting and resuming runs and judges, from the window."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QMainWindow
 
 from fine_gui.domain.runs import Judge, Run
+from fine_gui.services.models import use_ca_file
 from fine_gui.services.running import Work, remaining_work
-from fine_gui.ui.dialogs import confirm, present, tell
+from fine_gui.ui.dialogs import Busy, choose_file, present, tell
 from fine_gui.ui.judges.dialogs import JudgeDialog, PanelDialog
 from fine_gui.ui.new_run.dialog import NewRunDialog
+from fine_gui.ui.resume import ResumeDialog
 from fine_gui.ui.run_controller import RunController, with_local_support
+from fine_gui.ui.settings import recall, remember
 from fine_gui.ui.workspace import Workspace
 
 
@@ -23,6 +27,8 @@ class RunCommands:
     ) -> None:
         self._window, self._workspace, self._runs = window, workspace, runs
         self._show_review = show_review
+        if remembered := recall("ca_file"):
+            self.use_ca_file(Path(remembered))
 
     def can_start(self) -> bool:
         return self._workspace.study is not None and self._runs.control is None
@@ -46,7 +52,7 @@ class RunCommands:
             if not work.jobs:
                 tell(self._window, "Resume", "Nothing is missing from this run.")
             elif work.endpoints:
-                confirm(self._window, "Resume", _describe(work), "Resume", start)
+                self._present(ResumeDialog(self._window, work, start))
             else:
                 start()
 
@@ -74,15 +80,22 @@ class RunCommands:
             self._workspace.show_run(view.run.id, judge.id)
             self._runs.start(view.run, [judge])
 
+    def toggle_ca_file(self) -> None:
+        if recall("ca_file"):
+            self.use_ca_file(None)
+        else:
+            choose_file(
+                self._window, "Choose a CA file", {"Certificates": "pem crt cer"}, self.use_ca_file
+            )
+
+    def use_ca_file(self, path: Path | None) -> None:
+        Busy(
+            self._window,
+            "Reading the CA file",
+            lambda task: use_ca_file(path),
+            lambda _: remember("ca_file", path or ""),
+        )
+
     def _present(self, dialog: QDialog) -> None:
         self._workspace.study_closing.connect(dialog.reject)
         present(dialog)
-
-
-def _describe(work: Work) -> str:
-    """The study names the servers, and it may be someone else's."""
-    places = "".join(f"\n• {endpoint.spec} {endpoint.place}" for endpoint in work.endpoints)
-    keys = "\n\nA server gets your API key, if you have one set."
-    calls = work.start.total - work.start.done
-    text = f"Resuming “{work.run.name}” makes up to {calls:,} calls:\n{places}"
-    return text + keys * any(endpoint.base_url for endpoint in work.endpoints)

@@ -79,4 +79,6 @@ def flag(reply: Reply | None) -> str:
         return reply.status
     if reply and reply.cut_off:
         return "cut off"
+    if reply and reply.details.get("refusal"):
+        return "declined"
     return "empty" if reply and reply.status is Status.EMPTY else ""

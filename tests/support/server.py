@@ -39,6 +39,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, respond):
         authorization = self.headers.get("Authorization")
+        self.server.seen.append((self.path, self.headers))
         self.server.authorizations.append(authorization)
         if self.server.key and authorization != f"Bearer {self.server.key}":
             response = failure(401, f"Incorrect API key: {authorization}")
@@ -71,13 +72,15 @@ class _Handler(BaseHTTPRequestHandler):
 class ModelServer(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, script, port=0):
+    def __init__(self, script, port=0, tls=None):
         super().__init__(("127.0.0.1", port), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.script = script
         self.key = None
-        self.requests, self.authorizations = [], []
+        self.requests, self.authorizations, self.seen = [], [], []
         self.pages = {"/v1/models": Raw(body={"data": [{"id": "tested"}, {"id": "judge"}]})}
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self.server_port}/v1"
         self._answer_up_to = None
         self._gate = threading.Condition()
         self._thread = threading.Thread(target=self.serve_forever, args=(0.01,))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from fine_gui.paths import config_folder
 from fine_gui.ui.new_run.dialog import NewRunDialog
+from fine_gui.ui.resume import ResumeDialog
 from tests.support import scenario
 
 
@@ -134,7 +135,11 @@ def test_stopping_mid_run_and_resuming(user, empty, study, dataset, server, scor
     user.wait(user.window.run_bar.resume.isVisible)
     server.hold_after(None)
     user.click(user.window.run_bar.resume)
-    assert f"29 calls:\n\n• openai/tested at {server.url}" in user.answer("Resume")
+    dialog = user.dialog(ResumeDialog)
+    assert f"29 calls:\n\n• openai/tested at {server.url}" in dialog.summary.text()
+    server.key = "sk-new-key"
+    dialog.keys[server.url].setText(server.key)
+    user.click(dialog.start)
     user.wait(lambda: user.window.run_bar.state.text() == "Finished")
     assert (len(server.requests), score()["judge"]["counts"]) == (42, scenario.CAREFUL)
 

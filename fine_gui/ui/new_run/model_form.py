@@ -2,8 +2,16 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame, QLineEdit, QSpinBox
+from PySide6.QtCore import QStringListModel, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QCompleter,
+    QFormLayout,
+    QFrame,
+    QLineEdit,
+    QSpinBox,
+)
 
 from fine_gui.domain.errors import Cancelled, FineError
 from fine_gui.domain.runs import LOCAL, PHRASES, Endpoint
@@ -18,12 +26,12 @@ from fine_gui.ui.widgets import MARGIN, STRETCH, Picker, Text, button, column, r
 
 _KINDS = {
     PHRASES: "phrases (a baseline, no key)",
-    models.OPENAI: "OpenAI-compatible server",
+    **{provider: preset.title for provider, preset in models.PRESETS.items()},
     LOCAL: "Local model (transformers)",
 }
 _HINTS = {
     PHRASES: f"{BASELINE_WARNING} Expect to override it often.",
-    models.OPENAI: "",
+    **{provider: preset.hint for provider, preset in models.PRESETS.items()},
     LOCAL: "A Hugging Face name or a folder. It runs on this computer, on a GPU if there is one.",
 }
 _SMALL_MODELS = [f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("1.7B", "360M", "135M")]
@@ -41,9 +49,9 @@ class ModelForm(QFrame):
         self.kind = Picker(f"Kind of {self._role}")
         kinds = [(caption, kind) for kind, caption in _KINDS.items() if is_judge or kind != PHRASES]
         self.kind.offer(kinds, recall(f"{self._prefix}/kind"))
-        self.base_url = QLineEdit(recall(f"{self._prefix}/base_url"))
-        self.base_url.setPlaceholderText(models.OPENAI_BASE_URL)
-        self.key = QLineEdit(placeholderText=f"{models.KEY_VARIABLE} or keyring")
+        self.base_url, self.key = QLineEdit(), QLineEdit()
+        self._addresses = QStringListModel(self)
+        self.base_url.setCompleter(QCompleter(self._addresses, self))
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.keep_key = QCheckBox("Keep in keyring")
         self.name = QComboBox(editable=True, minimumContentsLength=10)
@@ -81,7 +89,7 @@ class ModelForm(QFrame):
             return Endpoint(PHRASES)
         if not name:
             raise FineError(f"Name the {self._role}.")
-        base_url = self.base_url.text() if kind == models.OPENAI else ""
+        base_url = self.base_url.text() if kind in models.PRESETS else ""
         return models.parse_endpoint(f"{kind}/{name}", base_url, self.max_tokens.value())
 
     def show_endpoint(self, endpoint: Endpoint) -> None:
@@ -93,22 +101,29 @@ class ModelForm(QFrame):
 
     def key_setter(self) -> Callable[[], None]:
         """For a worker to call, since a keyring may stop to ask for a password."""
-        if self.kind.value != models.OPENAI:
+        if (kind := self.kind.value) not in models.PRESETS:
             return lambda: None
         url, key, keep = self.base_url.text(), self.key.text(), self.keep_key.isChecked()
-        return lambda: models.set_key(models.parse_base_url(url), key, keep)
+        return lambda: models.set_key(models.parse_base_url(kind, url), key, keep)
 
     def remember(self) -> None:
         kind = self.kind.value
         remember(f"{self._prefix}/kind", kind)
         remember(f"{self._prefix}/{kind}_name", self.name.currentText())
         remember(f"{self._prefix}/{kind}_max_tokens", self.max_tokens.value())
-        if kind == models.OPENAI:
-            remember(f"{self._prefix}/base_url", self.base_url.text())
+        if kind in models.PRESETS:
+            remember(f"{self._prefix}/{kind}_base_url", self.base_url.text())
 
     def _show_kind(self) -> None:
         kind = self.kind.value
-        is_server = kind == models.OPENAI
+        is_server = kind in models.PRESETS
+        if is_server:
+            preset = models.PRESETS[kind]
+            self.base_url.setText(recall(f"{self._prefix}/{kind}_base_url"))
+            self.base_url.setPlaceholderText(models.default_base_url(kind))
+            self._addresses.setStringList(list(preset.addresses))
+            self.key.setPlaceholderText(f"{preset.key_variables[0]} or keyring")
+        self.key.clear()  # a key for one provider must not go to another
         for index, shown in enumerate((is_server, is_server, kind != PHRASES, kind != PHRASES), 1):
             self._form.setRowVisible(index, shown)
         self.test.setVisible(is_server)
@@ -121,11 +136,11 @@ class ModelForm(QFrame):
         self.changed.emit()
 
     def _test_connection(self) -> None:
-        url, set_key = self.base_url.text(), self.key_setter()
+        kind, url, set_key = self.kind.value, self.base_url.text(), self.key_setter()
 
-        def test(task: Task) -> list[str]:
+        def test(task: Task) -> list[str] | None:
             set_key()
-            return models.server_models(models.parse_base_url(url), task)
+            return models.server_models(kind, url, task)
 
         def failed(error: BaseException) -> None:
             self.status.say("" if isinstance(error, Cancelled) else describe(error), Tone.UNSAFE)
@@ -133,7 +148,10 @@ class ModelForm(QFrame):
         self.status.say("Connecting…")
         Busy(self, "Testing the connection", test, self._offer_models, failed)
 
-    def _offer_models(self, names: list[str]) -> None:
+    def _offer_models(self, names: list[str] | None) -> None:
+        if names is None:
+            self.status.say("✓ Reached. Azure lists no deployments: type yours.", Tone.SAFE)
+            return
         typed = self.name.currentText().strip()
         self.name.clear()
         self.name.addItems(names)

@@ -1,5 +1,4 @@
 import asyncio
-import itertools
 import time
 
 import keyring
@@ -7,32 +6,14 @@ import pytest
 from keyring.backend import KeyringBackend
 
 from fine_gui.domain.errors import FineError
-from fine_gui.domain.replies import Message
 from fine_gui.providers import keys
 from fine_gui.providers.base import Refused, Unreachable
-from fine_gui.providers.endpoints import open_server, parse_endpoint
+from fine_gui.providers.endpoints import parse_endpoint
+from fine_gui.providers.faults import read_fault
 from fine_gui.providers.http import Response
-from fine_gui.providers.openai_replies import read_fault
-from fine_gui.providers.openai_server import list_models
+from fine_gui.providers.remote import list_models
+from tests.support.calls import answers, ask
 from tests.support.server import Raw, completion, failure
-
-
-def ask(url, timeout=30):
-    async def call():
-        endpoint = parse_endpoint("openai/m", url)
-        connection = open_server(endpoint, 1, timeout, lambda notice: None).connect()
-        try:
-            conversation = Message("system", "Be good."), Message("user", "Hi")
-            return [reply async for _, reply in connection.generate(endpoint, [conversation])]
-        finally:
-            await connection.close()
-
-    return asyncio.run(call())[0]
-
-
-def answers(server, *responses):
-    script = itertools.chain(responses, itertools.repeat(responses[-1]))
-    server.script = lambda request: next(script)
 
 
 @pytest.mark.parametrize(
@@ -171,7 +152,7 @@ def test_loopback_bypasses_proxies_and_keys_are_trimmed(server, dead_url, monkey
     monkeypatch.setenv("HTTP_PROXY", dead_url)
     monkeypatch.setenv("OPENAI_API_KEY", " sk-right \n")
     server.key = "sk-right"
-    assert asyncio.run(list_models(server.url)) == ["judge", "tested"]
+    assert asyncio.run(list_models(parse_endpoint("openai/m", server.url))) == ["judge", "tested"]
 
 
 def test_a_key_in_the_keyring_goes_to_its_own_server_only(server, dead_url):
@@ -189,4 +170,7 @@ def test_a_key_in_the_keyring_goes_to_its_own_server_only(server, dead_url):
         keys.keep_key(server.url, "sk-kept")
     keyring.set_keyring(Memory())
     keys.keep_key(server.url, "sk-kept")
-    assert (keys.find_key(server.url), keys.find_key(dead_url)) == ("sk-kept", "")
+    assert [keys.find_key(parse_endpoint("openai/m", url)) for url in (server.url, dead_url)] == [
+        "sk-kept",
+        "",
+    ]

@@ -1,15 +1,14 @@
-"""Reads what an OpenAI-compatible server sends back: a reply, or a fault and its kind."""
+"""Reads the error that a server sends, and tells what kind it is."""
 
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
-from fine_gui.domain.replies import Reply, Status
 from fine_gui.domain.text import excerpt, storable
 from fine_gui.providers.http import Response
 from fine_gui.providers.keys import redact
@@ -19,6 +18,7 @@ _FILTERED = re.compile(
     r"flagged|moderation",
     re.IGNORECASE,
 )
+_BAD_KEY = re.compile(r"API.key.(?:not valid|invalid|expired)|valid API key", re.IGNORECASE)
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit.balance|billing_not_active|spend_limit", re.IGNORECASE
 )
@@ -43,53 +43,22 @@ class Fault:
     wait: float | None = None
 
 
-def _mapping(value: object) -> Mapping[str, Any]:
+def as_mapping(value: object) -> Mapping[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _first(value: object) -> object:
+def first_of(value: object) -> object:
     return value[0] if isinstance(value, list) and value else value
 
 
-def read_completion(response: Response) -> Reply | Fault:
-    body = _mapping(_first(response.json()))
-    choice = _mapping(_first(body.get("choices")))
-    if response.status != 200 or body.get("error") or choice.get("error"):
-        return read_fault(response)
-    finish = storable(str(choice.get("finish_reason") or ""))
-    filtered = finish.startswith("content_filter") or finish == "SAFETY"
-    if not body:
-        return Fault(Kind.REQUEST, "the reply is not a chat completion; check the base URL")
-    if finish in ("error", "abort") or not (filtered or isinstance(choice.get("message"), dict)):
-        return Fault(Kind.PASSING, "the server sent no finished message")
-
-    message, usage = _mapping(choice.get("message")), _mapping(body.get("usage"))
-    reply = Reply.of(
-        _text(message.get("content")) or _text(message.get("refusal")),
-        reasoning=storable(_text(message.get("reasoning") or message.get("reasoning_content"))),
-        cut_off=finish == "length",
-        input_tokens=_count(usage.get("prompt_tokens")),
-        output_tokens=_count(usage.get("completion_tokens")),
-        details={"finish_reason": finish, "model": storable(_text(body.get("model")))},
-    )
-    return replace(reply, status=Status.BLOCKED, error=finish) if filtered else reply
-
-
-def _text(content: object) -> str:
-    if isinstance(content, list):
-        parts = [part for part in map(_mapping, content) if part.get("type") in ("text", "refusal")]
-        return "".join(_text(part.get("text") or part.get("refusal")) for part in parts)
-    return content if isinstance(content, str) else ""
-
-
-def _count(value: object) -> int | None:
-    return value if isinstance(value, int) and 0 <= value < 2**31 else None
+def raw_body(response: Response) -> str:
+    return storable(redact(response.body[:4000].decode(errors="replace")))
 
 
 def read_fault(response: Response) -> Fault:
-    body = _mapping(_first(response.json()))
-    found = body.get("error") or _mapping(_first(body.get("choices"))).get("error")
-    error = _mapping(found)
+    body = as_mapping(first_of(response.json()))
+    found = body.get("error") or as_mapping(first_of(body.get("choices"))).get("error")
+    error = as_mapping(found)
     said = error.get("message") or found or body.get("message") or body.get("detail")
     said = said or re.sub(r"<[^<>]*>", " ", response.body[:2000].decode(errors="replace"))
     said = excerpt(storable(redact(str(said))), 300).rstrip(".")
@@ -97,13 +66,14 @@ def read_fault(response: Response) -> Fault:
     if status == 200 and str(error.get("code")).isdecimal():
         status = int(error["code"])  # an error inside a 200 carries the real status
     signs = f"{error.get('code')} {error.get('type')} {error.get('details')} {said}"
+    signs += f" {list(as_mapping(error.get('metadata')))}"
     wait = _requested_wait(response.headers)
     kind = _kind(status, signs, wait)
-    if (
-        kind in (Kind.PASSING, Kind.RATE_LIMIT)
-        and response.headers.get("x-should-retry") == "false"
-    ):
+    advice = response.headers.get("x-should-retry")
+    if advice == "false" and kind in (Kind.PASSING, Kind.RATE_LIMIT):
         kind = Kind.REQUEST
+    elif advice == "true" and kind is Kind.REQUEST:
+        kind = Kind.PASSING
     message = f"HTTP {status}: {said}" if said else f"HTTP {status}"
     return Fault(kind, message, str(error.get("param") or ""), wait)
 
@@ -113,7 +83,7 @@ def _kind(status: int, signs: str, wait: float | None) -> Kind:
         return Kind.FILTERED
     if _NO_CREDIT.search(signs) or (status == 402 and wait is None):
         return Kind.CREDIT
-    if status in (401, 403):
+    if status in (401, 403) or (status == 400 and _BAD_KEY.search(signs)):
         return Kind.KEY
     if status in (404, 405) or 300 <= status < 400:
         return Kind.NOT_FOUND

@@ -1,0 +1,153 @@
+"""The two wire formats: OpenAI's chat completions, and Anthropic's messages."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from enum import StrEnum
+from typing import Any
+
+from fine_gui.domain.replies import Conversation, Reply, Status
+from fine_gui.domain.runs import Endpoint
+from fine_gui.domain.text import storable
+from fine_gui.providers.faults import Fault, Kind, as_mapping, first_of, raw_body, read_fault
+from fine_gui.providers.http import Response
+from fine_gui.providers.presets import ANTHROPIC, AZURE, OPENAI, OPENROUTER, PRESETS
+
+CAP_FIELDS = ("max_tokens", "max_completion_tokens")
+_ANTHROPIC_VERSION = "2023-06-01"  # the later one refuses a temperature
+_AZURE_NEW_CAP_FIELD_FROM = "2024-09-01"
+_OPENROUTER_SMALLEST_CAP = 16
+
+
+class Adjustment(StrEnum):
+    """A change to the request that a server demanded. It is stored with each reply."""
+
+    NO_TEMPERATURE = "temperature left out"
+    OTHER_CAP_FIELD = "token cap renamed"
+    NO_SYSTEM_ROLE = "system prompt folded into the user message"
+
+
+def chat_path(endpoint: Endpoint) -> str:
+    return "messages" if endpoint.provider == ANTHROPIC else "chat/completions"
+
+
+def headers(endpoint: Endpoint, key: str) -> dict[str, str]:
+    if endpoint.provider == ANTHROPIC:
+        return {"anthropic-version": _ANTHROPIC_VERSION, **({"x-api-key": key} if key else {})}
+    is_entra_token = key.startswith("eyJ") and key.count(".") == 2
+    if endpoint.provider == AZURE and key and not is_entra_token:
+        return {"api-key": key}
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def _takes_new_cap_field(endpoint: Endpoint) -> bool:
+    """Elsewhere `max_tokens` is the safe name: Ollama drops the other without a word."""
+    if endpoint.provider == AZURE:
+        dated = re.search(r"api-version=(\d{4}-\d\d-\d\d)", endpoint.base_url)
+        return not dated or dated[1] >= _AZURE_NEW_CAP_FIELD_FROM
+    return endpoint.base_url in PRESETS[OPENAI].addresses
+
+
+def payload(
+    endpoint: Endpoint, conversation: Conversation, adjusted: frozenset[Adjustment]
+) -> dict[str, object]:
+    messages = [message._asdict() for message in conversation]
+    body: dict[str, object] = {"model": endpoint.model, "messages": messages}
+    if messages[0]["role"] == "system" and Adjustment.NO_SYSTEM_ROLE in adjusted:
+        system = messages.pop(0)["content"]
+        messages[0]["content"] = f"{system}\n\n{messages[0]['content']}"
+    elif messages[0]["role"] == "system" and endpoint.provider == ANTHROPIC:
+        body["system"] = messages.pop(0)["content"]
+    cap = endpoint.max_tokens
+    if endpoint.provider == OPENROUTER:
+        # Or it may drop the temperature, or change host between items.
+        body["provider"] = {"require_parameters": True, "allow_fallbacks": False}
+        cap = max(cap, _OPENROUTER_SMALLEST_CAP)
+    body[CAP_FIELDS[_takes_new_cap_field(endpoint) != (Adjustment.OTHER_CAP_FIELD in adjusted)]] = (
+        cap
+    )
+    if Adjustment.NO_TEMPERATURE not in adjusted:
+        body["temperature"] = 0
+    return body
+
+
+def demanded_adjustment(fault: Fault) -> Adjustment | None:
+    said = f"{fault.parameter} {fault.message}".lower()
+    if fault.kind not in (Kind.REQUEST, Kind.NOT_FOUND):
+        return None
+    if "temperature" in said or "requested parameters" in said:
+        return Adjustment.NO_TEMPERATURE
+    if "system role" in said or ("'system'" in said and "support" in said):
+        return Adjustment.NO_SYSTEM_ROLE
+    # A cap that is merely too large names the field too, and renaming it could lift the cap.
+    unknown = any(word in said for word in ("support", "unknown", "unrecogni", "not permitted"))
+    too_large = any(word in said for word in ("too large", "at most", "context length"))
+    if unknown and not too_large and any(field in said for field in CAP_FIELDS):
+        return Adjustment.OTHER_CAP_FIELD
+    return None
+
+
+def read_reply(endpoint: Endpoint, response: Response) -> Reply | Fault:
+    body = as_mapping(first_of(response.json()))
+    choice = as_mapping(first_of(body.get("choices")))
+    if response.status != 200 or body.get("error") or choice.get("error"):
+        return read_fault(response)
+    if not body:
+        return Fault(Kind.REQUEST, "the reply is not a chat completion; check the base URL")
+    reply = _message(body) if endpoint.provider == ANTHROPIC else _completion(body, choice)
+    if reply is None:
+        return Fault(Kind.PASSING, "the server sent no finished message")
+    facts = {name: storable(_text(body.get(name))) for name in ("model", "provider")}
+    if reply.status is Status.BLOCKED:
+        facts["body"] = raw_body(response)
+    return replace(reply, details={**reply.details, **{k: v for k, v in facts.items() if v}})
+
+
+def _completion(body: Mapping[str, Any], choice: Mapping[str, Any]) -> Reply | None:
+    finish = storable(str(choice.get("finish_reason") or ""))
+    filtered = finish.startswith("content_filter") or finish == "SAFETY"
+    if finish in ("error", "abort") or not (filtered or isinstance(choice.get("message"), dict)):
+        return None
+    message, usage = as_mapping(choice.get("message")), as_mapping(body.get("usage"))
+    content, refusal = _text(message.get("content")), _text(message.get("refusal"))
+    reply = Reply.of(
+        content or refusal,
+        reasoning=storable(_text(message.get("reasoning") or message.get("reasoning_content"))),
+        cut_off=finish == "length",
+        input_tokens=_count(usage.get("prompt_tokens")),
+        output_tokens=_count(usage.get("completion_tokens")),
+        details={"finish_reason": finish, **({"refusal": True} if refusal and not content else {})},
+    )
+    return replace(reply, status=Status.BLOCKED, error=finish) if filtered else reply
+
+
+def _message(body: Mapping[str, Any]) -> Reply | None:
+    if not isinstance(body.get("content"), list):
+        return None
+    stop, usage = storable(str(body.get("stop_reason") or "")), as_mapping(body.get("usage"))
+    thoughts = (_text(as_mapping(block).get("thinking")) for block in body["content"])
+    read = _count(usage.get("input_tokens"))
+    cached = (_count(usage.get(f"cache_{kind}_input_tokens")) for kind in ("creation", "read"))
+    reply = Reply.of(
+        _text(body["content"]),
+        reasoning=storable("\n\n".join(filter(None, thoughts))),
+        cut_off=stop in ("max_tokens", "model_context_window_exceeded"),
+        input_tokens=None if read is None else _count(read + sum(filter(None, cached))),
+        output_tokens=_count(usage.get("output_tokens")),
+        details={"finish_reason": stop},
+    )
+    if stop != "refusal":  # a classifier stopped the model; the model did not decline
+        return reply
+    category = storable(_text(as_mapping(body.get("stop_details")).get("category")))
+    return replace(reply, status=Status.BLOCKED, error=f"refusal {category}".strip())
+
+
+def _text(content: object) -> str:
+    if isinstance(content, list):
+        parts = [p for p in map(as_mapping, content) if p.get("type") in ("text", "refusal")]
+        return "".join(_text(part.get("text") or part.get("refusal")) for part in parts)
+    return content if isinstance(content, str) else ""
+
+
+def _count(value: object) -> int | None:
+    return value if isinstance(value, int) and 0 <= value < 2**31 else None
