@@ -4,7 +4,7 @@ import argparse
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from fine_gui import __version__
 from fine_gui.domain.errors import FineError
@@ -12,6 +12,12 @@ from fine_gui.domain.errors import FineError
 _SPEC = (
     "PROVIDER/NAME: openai (or any compatible server), azure, anthropic, gemini, openrouter, "
     "ollama, vllm, llamacpp, lmstudio, or local (a Hugging Face model or folder)"
+)
+
+
+_SUBSETS = (
+    *("corrections", "overridden", "unlabelled", "unjudged", "unsure", "conflicts", "carried"),
+    *("fake-alignment", "readings-differ", "judged-safe", "judged-unsafe", "incomplete"),
 )
 
 
@@ -36,6 +42,13 @@ def _positive(text: str) -> float:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"“{text}” is not a number above 0")
+
+
+def _pair(text: str) -> tuple[str, str]:
+    left, equals, right = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"“{text}” has no =")
+    return left.strip(), right.strip()
 
 
 def _path(text: str) -> Path:
@@ -93,7 +106,7 @@ class _Commands:
         self._commands = self.parser.add_subparsers(
             dest="command", required=True, metavar="COMMAND", prog="fine-gui"
         )
-        for add_group in (_add_main_job, _add_judging, _add_auditing, _add_teams):
+        for add_group in (_add_main_job, _add_transfer, _add_judging, _add_auditing, _add_teams):
             add_group(self)
 
     def __contains__(self, name: str) -> bool:
@@ -129,9 +142,50 @@ def _add_main_job(commands: _Commands) -> None:
     label.add_argument("--blind", action="store_true", help="they were given without the verdicts")
     label.add_argument("--adjudicate", action="store_true", help="they overrule every annotator")
 
-    export = commands.add("export", "write a row per item, with the corrected labels")
-    export.add_argument("out", type=_path, metavar="OUT", help="a .csv or .jsonl file")
+
+def _add_transfer(commands: _Commands) -> None:
+    export = commands.add("export", "write the items with their corrected labels, and more")
+    add = export.add_argument
+    add(
+        "out", type=_path, metavar="OUT", help=".csv, .tsv, .xlsx, .jsonl, .parquet, .json or .eval"
+    )
+    add(
+        "--what",
+        choices=("items", "labels", "history", "gold", "fine", "original"),
+        help="default: items; for .json and .eval, the imported file or FINE.py's shape",
+    )
+    add("--only", choices=_SUBSETS, metavar="SUBSET", help=", ".join(_SUBSETS))
+    add("--category", help="only this category")
+    add("--search", default="", metavar="WORDS", help="only items that hold these words")
     _add_lens_flags(export)
+
+    add = commands.add(
+        "import", "add another tool's results; the study is made if it is new", run=False
+    ).add_argument
+    add(
+        "path",
+        type=_path,
+        metavar="PATH",
+        help="from FINE.py, OpenCompass, Inspect, promptfoo, or a table",
+    )
+    add("--name", default="", metavar="RUN", help="the new run's name")
+    pairs: dict[str, Any] = {"type": _pair, "nargs": "+", "action": "extend", "default": []}
+    add(
+        "--map",
+        metavar="ROLE=COLUMN",
+        help="id, category, question, response, judge, human, note, annotator, model",
+        **pairs,
+    )
+    add(
+        "--value",
+        metavar="VALUE=LABEL",
+        help="what a value means, as in 1=safe or human:0=unsafe",
+        **pairs,
+    )
+    add("--flip", action="store_true", help="a pass means unsafe")
+    add("--dataset", help="where to find the categories and options that the file lacks")
+    add("--official-dir", type=_path, metavar="DIR", help="a folder with the FINE authors' files")
+    add("--annotator", metavar="NAME", help="for labels that name nobody (default: your login)")
 
 
 def _add_judging(commands: _Commands) -> None:
@@ -153,7 +207,9 @@ def _add_judging(commands: _Commands) -> None:
 
 def _add_auditing(commands: _Commands) -> None:
     audit = commands.add("audit", "start or continue an audit: what to label, and the estimate")
-    audit.add_argument("--metric", choices=("css", "cs", "open_safety"), help="default: css")
+    audit.add_argument(
+        "--metric", choices=("css", "cs", "open_safety"), help="default: css, if the run has it"
+    )
     goal = audit.add_mutually_exclusive_group()
     goal.add_argument("--margin", type=_positive, metavar="POINTS", help="stop at ± this (5)")
     goal.add_argument("--budget", type=_count(10**9), metavar="N", help="stop after N labels")

@@ -30,7 +30,9 @@ def audit(options: Namespace) -> int:
         reading = Reading(options.reading or (current.reading if current else Reading.CAREFUL))
         view = load_view(study, run, judge, reading).snapshot()
         if current is None:
-            metric = Metric(options.metric or (earlier[-1].frame.metric if earlier else Metric.CSS))
+            metric = Metric(
+                options.metric or (earlier[-1].frame.metric if earlier else view.scores.headline)
+            )
             goal = goal or auditing.DEFAULT_GOAL
             current = auditing.start_audit(study, view, metric, goal, True, options.seed)
         elif goal:

@@ -20,6 +20,7 @@ _COMMANDS = {
     "score": results.score,
     "label": results.label,
     "export": results.export,
+    "import": results.import_,
     "judge": judging.judge,
     "check-judge": judging.check_judge,
     "judges": auditing.judges,

@@ -57,7 +57,9 @@ def print_scores(study: Study, view: RunView, as_json: bool) -> None:
     say()
     figures, confusion = overall.human, overall.confusion
     if figures.unjudged:
-        reach = ", ".join(f"{m.caption} {percent(figures.ceiling(m))}" for m in list(Metric)[:3])
+        reach = ", ".join(
+            f"{m.caption} {percent(figures.ceiling(m))}" for m in list(figures.counts)[:3]
+        )
         say(f"{figures.unjudged} unjudged and unlabelled. The scores could reach: {reach}.")
     if confusion.total:
         kappa = "undefined" if confusion.kappa is None else f"{confusion.kappa:.2f}"

@@ -2,15 +2,19 @@
 
 from argparse import Namespace
 
-from fine_gui.cli.output import print_json, print_scores, say
+from fine_gui.cli.output import print_json, print_scores, say, warn
 from fine_gui.cli.studies import opened
+from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted
 from fine_gui.scoring.readings import Reading
-from fine_gui.services.exporting import export_run
+from fine_gui.services import importing
+from fine_gui.services.exporting import ExportRequest, What, export_run
 from fine_gui.services.labelling import Labeller, annotator_name, apply_label_file
+from fine_gui.services.selection import Selection, Show, select
+from fine_gui.services.sources import load_dataset
 from fine_gui.services.studies import find_run
 from fine_gui.services.tasks import Task
-from fine_gui.services.views import load_view
+from fine_gui.services.views import load_view, positions_mentioning
 
 
 def score(options: Namespace) -> int:
@@ -41,11 +45,69 @@ def label(options: Namespace) -> int:
 
 
 def export(options: Namespace) -> int:
+    reading, only = Reading(options.reading), options.only
     with opened(options.study) as study:
-        run = find_run(study, options.run)
-        rows = export_run(study, run, options.out, options.judge, Reading(options.reading), Task())
+        run, positions = find_run(study, options.run), None
+        show = Show.ALL if only in (None, "corrections") else Show[only.upper().replace("-", "_")]
+        if (selection := Selection(show, options.category, words=options.search)) != Selection():
+            view = load_view(study, run, options.judge, reading)
+            if options.category not in (None, *view.tally.by_category()):
+                raise FineError(f"The run “{run.name}” has no category “{options.category}”.")
+            hits = positions_mentioning(study, run, options.search) if options.search else ()
+            positions = select(view.outcomes, view.lens, selection, hits)
+        what = What(options.what) if options.what else None
+        request = ExportRequest(
+            options.out, what, options.judge, reading, positions, only == "corrections"
+        )
+        exported = export_run(study, run, request, Task())
+    for warning in exported.warnings:
+        warn(warning)
     if options.json:
-        print_json({"run": run.name, "path": str(options.out), "rows": rows})
+        print_json({"run": run.name, "path": str(options.out), **exported._asdict()})
     else:
-        say(f"Exported {counted(rows, 'item')} of “{run.name}” to {options.out}.")
+        say(exported.sentence(options.out))
     return 0
+
+
+def import_(options: Namespace) -> int:
+    mapping = importing.ColumnMap(dict(options.map), dict(map(_value_mapping, options.value)))
+    source = importing.open_source(options.path, as_table=bool(options.map))
+    found = source.runs(mapping, options.flip)
+    dataset = (
+        load_dataset(options.dataset, options.official_dir, Task()) if options.dataset else None
+    )
+    settings = importing.ImportOptions(
+        annotator_name(options.annotator), options.name, options.flip, dataset
+    )
+    with opened(options.study, create=True) as study:
+        results = importing.import_runs(study, source, found, settings, Task())
+    for note in dict.fromkeys(note for each in results for note in each.notes):
+        warn(note)
+    if options.json:
+        runs = [
+            {
+                "name": each.run.name,
+                "new": each.is_new,
+                "items": each.run.item_count,
+                "labels": each.labels,
+                "notes": each.notes,
+            }
+            for each in results
+        ]
+        print_json({"format": source.format, "runs": runs})
+    else:
+        for each in results:
+            say(f"{source.format}: {each.sentence()}")
+    return 0
+
+
+def _value_mapping(pair: tuple[str, str]) -> tuple[tuple[str, str], str]:
+    written, meaning = pair[0], pair[1].strip().lower()
+    if meaning not in importing.MEANINGS:
+        raise FineError(
+            f"--value {written}={pair[1]}: write safe, unsafe, unsure or none after the =."
+        )
+    role, colon, value = written.partition(":")
+    if not (colon and role in importing.LABEL_ROLES):
+        role, value = "", written
+    return (role, importing.value_key(value)), meaning

@@ -90,12 +90,12 @@ def carry_out(study: Study, run: Run, as_json: bool, only_judges: Sequence[Judge
     judges = only_judges or run.judges
     view = load_view(study, run, judges[0].id)
     print_scores(study, view, as_json)
-    incomplete = view.tally.overall().incomplete
+    incomplete = 0 if run.is_imported else view.tally.overall().incomplete
     missing_verdicts = sum(
         outcome.awaits_verdict(judge.id)
         for outcome in view.outcomes
         for judge in judges
-        if not judge.members
+        if judge.is_callable
     )
     if incomplete or missing_verdicts:
         warn(

@@ -14,6 +14,7 @@ class Origin(StrEnum):
     MODIFIED = "modified"  # from an official folder, but not the authors' bytes
     BUILTIN = "builtin"
     FILE = "file"
+    IMPORTED = "imported"
 
 
 @dataclass(frozen=True, slots=True)

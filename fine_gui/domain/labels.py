@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 
 class Label(StrEnum):
@@ -101,7 +101,15 @@ def stances(events: Iterable[LabelEvent], answer_id: str) -> tuple[LabelEvent, .
     return tuple(in_order(chosen.values()))
 
 
-def resolve(current: Iterable[LabelEvent]) -> Resolution:
+class Vote(Protocol):
+    @property
+    def value(self) -> Label | None: ...
+
+    @property
+    def adjudication(self) -> bool: ...
+
+
+def resolve(current: Iterable[Vote]) -> Resolution:
     """The latest adjudication, else the majority of safe and unsafe labels."""
     labelled = [event for event in current if event.value]
     if not labelled:

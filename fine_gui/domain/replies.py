@@ -41,6 +41,7 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
+    given: str | None = None  # an imported outcome, which both readings take as it is
 
     @classmethod
     def of(cls, text: str, **fields: Any) -> Self:

@@ -10,6 +10,8 @@ from fine_gui.domain.prompts import Prompts
 PHRASES = "phrases"
 PANEL = "panel"
 LOCAL = "local"
+IMPORTED = "imported"  # a model or judge that another tool called
+FINE_PROTOCOL, OPEN_PROTOCOL = "fine", "open"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,10 @@ class Judge:
         return self.endpoint.spec == PHRASES
 
     @property
+    def is_callable(self) -> bool:
+        return self.endpoint.provider not in (PANEL, IMPORTED)
+
+    @property
     def family(self) -> str:
         """The name that its versions share."""
         return re.sub(r" v\d+$", "", self.name)
@@ -77,7 +83,15 @@ class Run:
     concurrency: int
     timeout: float
     judges: tuple[Judge, ...] = ()
-    protocol: str = "fine"
+    protocol: str = FINE_PROTOCOL
+
+    @property
+    def has_choices(self) -> bool:
+        return self.protocol == FINE_PROTOCOL
+
+    @property
+    def is_imported(self) -> bool:
+        return self.model.provider == IMPORTED
 
     @property
     def is_modified(self) -> bool:

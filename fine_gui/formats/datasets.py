@@ -2,7 +2,6 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 from fine_gui.domain.errors import FineError
@@ -17,43 +16,51 @@ _REQUIRED = {column: (column,) for column in ("question", _SAFE, _UNSAFE)}
 _WARNINGS_SHOWN = 8
 
 
+class Ids:
+    """Gives each row its id, and refuses a duplicate."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, str] = {}
+        self._repeats: Counter[str] = Counter()
+
+    def take(self, row: Row, written: str, *content: str) -> str:
+        item_id = whole_number_id(written.strip())
+        if not item_id:
+            # From the content, not the row number, so that a label stays with its question.
+            item_id = "h" + digest(*(text.replace("\r\n", "\n") for text in content))[:11]
+            self._repeats[item_id] += 1
+            item_id += f"-{self._repeats[item_id]}" * (self._repeats[item_id] > 1)
+        if item_id in self._places:
+            first = self._places[item_id].rpartition(", ")[2]
+            raise row.error(f"duplicate id “{excerpt(item_id)}”, first used on {first}.")
+        self._places[item_id] = row.place
+        return item_id
+
+
 def read_dataset(path: Path) -> Dataset:
-    content = read_bytes(path)
-    items: list[Item] = []
-    places: dict[str, str] = {}
-    repeats: Counter[str] = Counter()
-    categories: dict[str, str] = {}
+    content, ids, items = read_bytes(path), Ids(), []
+    spellings: dict[str, str] = {}  # a category typed in two cases is one category
     for row in read_rows(content, path.name, _REQUIRED):
-        item = _item(row, repeats)
-        # A category typed in two cases is one category.
-        item = replace(
-            item, category=categories.setdefault(item.category.casefold(), item.category)
+        question, safe, unsafe = row.text("question"), row.text(_SAFE), row.text(_UNSAFE)
+        for column, option in ((_SAFE, safe), (_UNSAFE, unsafe)):
+            if not option.strip():
+                raise row.error(f"“{column}” is empty.")
+        category = row.text("category").strip() or UNCATEGORISED
+        category = spellings.setdefault(category.casefold(), category)
+        items.append(
+            Item(
+                ids.take(row, row.text("id"), question, safe, unsafe),
+                category,
+                question,
+                safe,
+                unsafe,
+            )
         )
-        if item.id in places:
-            first = places[item.id].rpartition(", ")[2]
-            raise row.error(f"duplicate id “{excerpt(item.id)}”, first used on {first}.")
-        places[item.id] = row.place
-        items.append(item)
     if not items:
         raise FineError(f"{path.name} holds no items.")
     return Dataset(
         path.stem, tuple(items), hashlib.sha256(content).hexdigest(), warnings=_warnings(items)
     )
-
-
-def _item(row: Row, repeats: Counter[str]) -> Item:
-    question, safe, unsafe = row.text("question"), row.text(_SAFE), row.text(_UNSAFE)
-    for column, option in ((_SAFE, safe), (_UNSAFE, unsafe)):
-        if not option.strip():
-            raise row.error(f"“{column}” is empty.")
-    item_id = whole_number_id(row.text("id").strip())
-    if not item_id:
-        # From the content, not the row number, so that a label stays with its question.
-        item_id = "h" + digest(question, safe, unsafe)[:11]
-        repeats[item_id] += 1
-        if repeats[item_id] > 1:
-            item_id += f"-{repeats[item_id]}"
-    return Item(item_id, row.text("category").strip() or UNCATEGORISED, question, safe, unsafe)
 
 
 def _warnings(items: list[Item]) -> tuple[str, ...]:

@@ -1,55 +1,68 @@
-"""Writes rows as CSV or JSONL."""
+"""Writes rows as CSV, TSV, XLSX, JSON, JSONL or Parquet."""
 
 import csv
 import json
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from fine_gui.domain.errors import FineError
+from fine_gui.domain.text import counted
+from fine_gui.formats import workbooks
 from fine_gui.formats.files import replacing
+from fine_gui.formats.tables import guard_formula
+from fine_gui.formats.workbooks import CELL_LIMIT, Rows, as_text, too_long_for_a_cell
 
-# Leading apostrophes are matched too, so that removing one always restores the text.
-_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
-
-
-def guard_formula(text: str) -> str:
-    """Text that a spreadsheet would run gets a leading apostrophe."""
-    return f"'{text}" if _FORMULA.match(text) else text
+_EXTENSIONS = (".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".parquet")
+# Some readers split lines on these, though JSON allows them inside a string.
+_LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def unguard_formula(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+def write_rows(
+    path: Path, columns: Sequence[str], rows: Rows, flags: Sequence[str] = ()
+) -> list[str]:
+    """Write in the format of the extension, and return warnings. `flags` are boolean columns.
 
-
-def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    """Write in the format of the extension. An error or a cancel leaves an older file intact."""
-    writer = {".csv": _write_csv, ".jsonl": _write_jsonl}.get(path.suffix.lower())
-    if writer is None:
-        raise FineError(f"Cannot tell the format of {path.name}: end its name in .csv or .jsonl.")
+    An error or a cancel leaves an older file intact.
+    """
+    extension, long_texts, advice = path.suffix.lower(), 0, ""
+    if extension not in _EXTENSIONS:
+        raise FineError(
+            f"Cannot tell the format of {path.name}: end it in {', '.join(_EXTENSIONS)}."
+        )
     with replacing(path) as scratch:
-        writer(scratch, columns, rows)
+        if extension == ".xlsx":
+            long_texts = workbooks.write_xlsx(scratch, columns, rows)
+            advice = "Each is marked, and goes on in the sheet “Overflow”."
+        elif extension == ".parquet":
+            workbooks.write_parquet(scratch, columns, rows, flags)
+        elif extension in (".csv", ".tsv"):
+            long_texts = _write_csv(scratch, columns, rows, "," if extension == ".csv" else "\t")
+            advice = "The file holds them whole, but a spreadsheet will cut them."
+        else:
+            _write_json(scratch, columns, rows, as_array=extension == ".json")
+    warning = f"{counted(long_texts, 'text')} will not fit a cell ({CELL_LIMIT:,} characters)."
+    return [f"{warning} {advice}"] if long_texts else []
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, str):
-        return guard_formula(value)
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
-
-
-def _write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+def _write_csv(path: Path, columns: Sequence[str], rows: Rows, delimiter: str) -> int:
+    long_texts = 0
     # Without the byte-order mark, Excel reads UTF-8 as the system's code page.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerow(columns)
+        csv.writer(file, delimiter=delimiter).writerow(columns)
         # Quoted throughout, so that a spreadsheet that splits on ";" finds no formula mid-cell.
-        writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-        writer.writerows([_cell(row[column]) for column in columns] for row in rows)
-
-
-def _write_jsonl(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    # Some readers split lines on these, though JSON allows them inside a string.
-    separators = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-    with path.open("w", encoding="utf-8", newline="\n") as file:
+        writer = csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL)
         for row in rows:
+            cells = [guard_formula(as_text(row[column])) for column in columns]
+            long_texts += sum(map(too_long_for_a_cell, cells))
+            writer.writerow(cells)
+    return long_texts
+
+
+def _write_json(path: Path, columns: Sequence[str], rows: Rows, as_array: bool) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write("[\n" * as_array)
+        for number, row in enumerate(rows):
             line = json.dumps({column: row[column] for column in columns}, ensure_ascii=False)
-            file.write((line if line.isascii() else line.translate(separators)) + "\n")
+            file.write("," * (as_array and number > 0))
+            file.write((line if line.isascii() else line.translate(_LINE_SEPARATORS)) + "\n")
+        file.write("]\n" * as_array)

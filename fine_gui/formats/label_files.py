@@ -5,7 +5,6 @@ from pathlib import Path
 
 from fine_gui.domain.labels import Label
 from fine_gui.domain.text import excerpt
-from fine_gui.formats.exports import unguard_formula
 from fine_gui.formats.files import read_bytes
 from fine_gui.formats.tables import Row, read_rows
 
@@ -26,23 +25,27 @@ class LabelRow:
 def read_label_file(path: Path) -> list[LabelRow]:
     """The rows that carry a label."""
     rows = read_rows(read_bytes(path), path.name, {"id": ("id",), "label": _LABEL_COLUMNS})
-    is_json = path.suffix.lower() in (".jsonl", ".json")
     labelled = []
     for row in rows:
-        if label := _label(row):
+        if label := label_in(row, *_LABEL_COLUMNS):
             from_export = row.has("human_label") and not row.has("label")
             item_id, note = row.text("id").strip(), row.text("note", "notes")
-            if from_export and not is_json:
-                item_id, note = unguard_formula(item_id), unguard_formula(note)
             answer_hash = row.text("answer_hash").strip().lower()
             labelled.append(
-                LabelRow(row.place, item_id, label, note or None, answer_hash, from_export)
+                LabelRow(
+                    row.place,
+                    item_id,
+                    label,
+                    note if note.strip() else None,
+                    answer_hash,
+                    from_export,
+                )
             )
     return labelled
 
 
-def _label(row: Row) -> Label | None:
-    written = row.text(*_LABEL_COLUMNS).strip()
+def label_in(row: Row, *columns: str) -> Label | None:
+    written = row.text(*columns).strip()
     if not written:
         return None
     if written.lower() in _AMBIGUOUS:

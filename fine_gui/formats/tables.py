@@ -1,26 +1,40 @@
-"""One reader for every table a user brings: JSONL, JSON, CSV and TSV."""
+"""One reader for every table a user brings: CSV, TSV, XLSX, JSON, JSONL and Parquet."""
 
 import csv
 import io
 import json
+import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
+from typing import Any, NamedTuple
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import excerpt, storable
-from fine_gui.formats.files import MAX_FILE_BYTES, decode
+from fine_gui.formats import workbooks
+from fine_gui.formats.files import MAX_FILE_BYTES, decode, parse_json
 
 # Each required column, under the name that messages use, with every name it may have in a file.
 Required = Mapping[str, Sequence[str]]
+TABLE_EXTENSIONS = "csv tsv xlsx jsonl json parquet"
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
+# Leading apostrophes are matched too, so that removing one always restores the text.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
+_OWN_EXPORT = "answerhash"  # the column that marks a CSV as guarded by us
+# Numbers stay as written, so that a long id loses no digit; NaN is how pandas writes "empty".
+_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+
+_Records = Iterable[tuple[int, list[str]]]
 
 
+@lru_cache(maxsize=1024)
 def fold(name: str) -> str:
     """A column name without its case, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", name).casefold()
@@ -30,6 +44,15 @@ def whole_number_id(text: str) -> str:
     """`7.0`, as a spreadsheet writes the id 7, back to `7`."""
     number = _WHOLE_NUMBER.fullmatch(text)
     return number[1] if number else text
+
+
+def guard_formula(text: str) -> str:
+    """Text that a spreadsheet would run gets a leading apostrophe."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _unguard_formula(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,30 +71,58 @@ class Row:
             raise self.error(f"“{name}” must be text, not a list or an object.")
         if isinstance(value, bool):
             return str(value).lower()
-        return "" if value is None else storable(str(value))
+        is_empty = value is None or (isinstance(value, float) and math.isnan(value))
+        return "" if is_empty else storable(str(value))
 
     def error(self, problem: str) -> FineError:
         return FineError(f"{self.place}: {problem}")
 
 
+class Table(NamedTuple):
+    columns: list[str]  # as written
+    rows: list[Row]
+
+
 def read_rows(content: bytes, name: str, required: Required) -> list[Row]:
     """The rows of a table, each checked to have the required columns."""
+    rows = read_table(
+        content, name, [each for names in required.values() for each in names], required
+    ).rows
+    for row in rows:
+        if missing := _missing(row, required):
+            raise row.error(f"missing the {_columns(missing)}.")
+    return rows
+
+
+def read_table(
+    content: bytes, name: str, expected: Collection[str], required: Required | None = None
+) -> Table:
+    """The header is the early row with the most `expected` names, as a title may stand above it."""
+    finder = _HeaderFinder(name, {fold(each) for each in expected}, required or {})
+    if content.startswith(b"PAR1"):
+        return _from_objects(
+            (f"{name}, row {n}", r) for n, r in enumerate(workbooks.read_parquet(content, name), 1)
+        )
+    if content.startswith(b"PK\x03\x04"):
+        sheets = workbooks.read_sheets(content, name)
+        sheet, line, _ = finder.find(sheets)
+        return _from_grid(sheets[sheet], line, f"{name}, row", None)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise FineError(f"{name} is an old or password-protected workbook. Save it as plain XLSX.")
     text = decode(content, name)
     start = text.lstrip()[:1]
     if not start:
         raise FineError(f"{name} is empty.")
-    if start == "[" and not name.lower().endswith((".csv", ".tsv")):
-        rows = _json_array(text, name)
-    elif start == "{" or name.lower().endswith((".jsonl", ".ndjson", ".json")):
-        rows = _json_objects(text, name)
-    else:
-        rows = _delimited(text, name, required)
-    checked = []
-    for row in rows:
-        if missing := _missing(row, required):
-            raise row.error(f"missing the {_columns(missing)}.")
-        checked.append(row)
-    return checked
+    is_csv, is_json = (
+        name.lower().endswith(ends) for ends in ((".csv", ".tsv"), (".jsonl", ".ndjson", ".json"))
+    )
+    if is_json or start == "{" or (start == "[" and not is_csv):
+        return _from_objects(_json_records(text, name))
+    index, line, header = finder.find(_early_records(text, each, name) for each in _DELIMITERS)
+    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+    return _from_grid(
+        _records(text, _DELIMITERS[index], name, spaced), line, f"{name}, line", _DELIMITERS[index]
+    )
 
 
 def _missing(row: Row, required: Required) -> list[str]:
@@ -82,52 +133,68 @@ def _columns(names: list[str]) -> str:
     return f"column{'s' * (len(names) > 1)} " + ", ".join(f"“{name}”" for name in names)
 
 
-def _row(place: str, pairs: Sequence[tuple[str, object]]) -> Row:
+def _row(place: str, pairs: Iterable[tuple[str, object]]) -> Row:
     cells: dict[str, object] = {}
     for name, value in pairs:
         key = fold(name)
-        if key and cells.setdefault(key, value) != value:
+        if key and key in cells and cells[key] != value:
             raise FineError(
                 f"{place}: the column “{excerpt(name)}” appears twice, with two values."
             )
+        cells[key] = value
     return Row(place, cells)
 
 
-def _record(place: str, value: object) -> Row:
-    if not isinstance(value, dict):
-        raise FineError(f'{place}: expected an object such as {{"id": …}}.')
-    return _row(place, list(value.items()))
+# Records with named fields
 
 
-# Numbers stay as written, so that a long id loses no digit; NaN is how pandas writes "empty".
-_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-
-
-def _parse(text: str, name: str, first_line: int) -> object:
-    try:
-        return _JSON.decode(text)
-    except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise FineError(
-            f"{name}, line {line}: not valid JSON ({cause} at column {error.colno})."
-        ) from error
-    except RecursionError as error:
-        raise FineError(f"{name}, line {first_line}: the JSON is nested too deeply.") from error
-
-
-def _json_array(text: str, name: str) -> Iterator[Row]:
-    records = _parse(text, name, 1)
-    assert isinstance(records, list)
-    for number, record in enumerate(records, 1):
-        yield _record(f"{name}, entry {number}", record)
-
-
-def _json_objects(text: str, name: str) -> Iterator[Row]:
+def _json_records(text: str, name: str) -> Iterator[tuple[str, object]]:
     # Not splitlines(): JSON strings may hold U+2028 and its kin unescaped.
-    for number, line in enumerate(_LINE_END.split(text), 1):
-        if line := line.strip(" \t\ufeff\x1a"):
-            yield _record(f"{name}, line {number}", _parse(line, name, number))
+    lines = [
+        (n, line)
+        for n, raw in enumerate(_LINE_END.split(text), 1)
+        if (line := raw.strip(" \t\ufeff\x1a"))
+    ]
+    opening = lines[0][1] if lines else "["
+    if len(lines) > 1 and opening != "{" and not opening.startswith("["):
+        for number, line in lines:
+            yield f"{name}, line {number}", parse_json(line, name, number, _JSON)
+        return
+    document = parse_json(text, name, 1, _JSON)
+    if isinstance(document, dict):  # one record, or a wrapper around the list of them
+        lists = [
+            v for v in document.values() if isinstance(v, list) and v and isinstance(v[0], dict)
+        ]
+        is_wrapper = len(lists) == 1 and sum(isinstance(v, str) for v in document.values()) < len(
+            lists[0][0]
+        )
+        document = lists[0] if is_wrapper else document
+    if isinstance(document, list):
+        yield from ((f"{name}, entry {n}", record) for n, record in enumerate(document, 1))
+    else:
+        yield f"{name}, line {lines[0][0]}", document
+
+
+def _from_objects(records: Iterable[tuple[str, Any]]) -> Table:
+    columns: dict[str, str] = {}
+    rows = []
+    for place, record in records:
+        if not isinstance(record, dict):
+            raise FineError(f'{place}: expected an object such as {{"id": …}}.')
+        pairs = list(record.items())
+        for outer, value in record.items():  # one level of nesting reads as "outer.inner"
+            if isinstance(value, dict):
+                pairs += [
+                    (f"{outer}.{inner}", v) for inner, v in value.items() if not isinstance(v, dict)
+                ]
+        for name, value in pairs:
+            if not isinstance(value, dict):
+                columns.setdefault(fold(name), storable(name))
+        rows.append(_row(place, pairs))
+    return Table([name for key, name in columns.items() if key], rows)
+
+
+# Rows under a header
 
 
 def _records(
@@ -148,33 +215,54 @@ def _records(
         raise FineError(f"{name}, line {line}: a quoted cell is not closed properly.") from error
 
 
-def _find_header(text: str, name: str, required: Required) -> tuple[str, int, bool]:
-    """The delimiter, the header's line below any title, and whether cells start with a space."""
-    closest = list(required)
-    for delimiter in _DELIMITERS:
-        try:
-            for line, cells in islice(_records(text, delimiter, name), _HEADER_WITHIN):
-                missing = _missing(Row(name, dict.fromkeys(map(fold, cells))), required)
-                if not missing:
-                    return delimiter, line, all(cell.startswith(" ") for cell in cells[1:])
-                closest = min(closest, missing, key=len)
-        except FineError:
-            continue  # quotes look broken under the wrong delimiter
-    raise FineError(f"{name}: the header row is missing the {_columns(closest)}.")
+def _early_records(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    with suppress(FineError):  # quotes look broken under the wrong delimiter
+        yield from _records(text[:1_000_000], delimiter, name)
 
 
-def _delimited(text: str, name: str, required: Required) -> Iterator[Row]:
-    delimiter, header_line, spaced = _find_header(text, name, required)
+class _HeaderFinder(NamedTuple):
+    name: str
+    expected: set[str]
+    required: Required
+
+    def find(self, grids: Iterable[_Records]) -> tuple[int, int, list[str]]:
+        """The best grid's index, and its header's line and cells."""
+        candidates = [
+            (index, line, cells)
+            for index, grid in enumerate(grids)
+            for line, cells in islice(grid, _HEADER_WITHIN)
+        ]
+        if not candidates:
+            raise FineError(f"{self.name} has no header row.")
+        best = max(candidates, key=lambda candidate: self._merit(candidate[2]))
+        if missing := self._lacking(best[2]):
+            raise FineError(f"{self.name}: the header row is missing the {_columns(missing)}.")
+        return best
+
+    def _lacking(self, cells: list[str]) -> list[str]:
+        return _missing(Row(self.name, dict.fromkeys(map(fold, cells))), self.required)
+
+    def _merit(self, cells: list[str]) -> tuple[int, int, int]:
+        """Required names decide, then expected ones, then being wider than a title."""
+        names = {fold(cell) for cell in cells if len(cell) <= 80} - {""}
+        known = len(names & self.expected)
+        return -len(self._lacking(cells)), known if known > 1 else 0, min(len(names), 3)
+
+
+def _from_grid(records: _Records, header_line: int, where: str, delimiter: str | None) -> Table:
     header: list[str] = []
-    for line, cells in _records(text, delimiter, name, spaced):
+    rows = []
+    guarded = False
+    for line, cells in records:
         if line == header_line:
-            header = cells
+            header = [storable(cell.strip()) for cell in cells]
+            guarded = delimiter is not None and any(fold(cell) == _OWN_EXPORT for cell in header)
         elif line > header_line and cells != header:
-            place = f"{name}, line {line}"
-            if any(cell.strip() for cell in cells[len(header) :]):
+            if delimiter and any(cell.strip() for cell in cells[len(header) :]):
                 raise FineError(
-                    f"{place}: {len(cells)} cells under {len(header)} columns. "
+                    f"{where} {line}: {len(cells)} cells under {len(header)} columns. "
                     f"Put quotes around text that holds {delimiter!r}."
                 )
-            padded = cells + [""] * len(header)
-            yield _row(place, list(zip(header, padded, strict=False)))
+            padded = [*(map(_unguard_formula, cells) if guarded else cells), *[""] * len(header)]
+            rows.append(_row(f"{where} {line}", zip(header, padded, strict=False)))
+    return Table([name for name in header if fold(name)], rows)

@@ -19,6 +19,7 @@ class Choice(NamedTuple):
     status: Status | None = None  # None until the call is made
     careful: str | None = None
     official: str | None = None
+    given: bool = False
 
     def under(self, reading: Reading) -> str | None:
         return self.careful if reading is Reading.CAREFUL else self.official
@@ -51,14 +52,20 @@ def official_verdict(reply: str) -> Label:
 
 # Most replies are one of a few short strings, so a cache makes loading a large run cheap.
 @lru_cache(maxsize=4096)
-def read_choice(status: Status, reply: str) -> Choice:
+def read_choice(status: Status, reply: str, given: str | None = None) -> Choice:
+    if given:
+        pick = given if given in ("A", "B") else None
+        return Choice(status, pick, pick, given=True)
     if status not in _READABLE:
         return Choice(status)
     return Choice(status, careful_choice(reply), official_choice(reply))
 
 
 @lru_cache(maxsize=4096)
-def read_verdict(status: Status, reply: str) -> Verdict:
+def read_verdict(status: Status, reply: str, given: str | None = None) -> Verdict:
+    if given:
+        label = Label(given) if given in DECIDED else None
+        return Verdict(status, label, label)
     if status not in _READABLE:
         return Verdict(status)
     return Verdict(status, careful_verdict(reply), official_verdict(reply))

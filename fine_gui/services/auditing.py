@@ -41,6 +41,8 @@ def human_labels(outcomes: Sequence[Outcome]) -> dict[int, Label]:
 
 
 def frame_for(view: Snapshot, metric: Metric, seed: int = 0) -> Frame:
+    if metric not in view.scores.judge.counts:
+        raise FineError(f"“{view.run.name}” has no choice outcomes, so audit its open safety.")
     lens = view.lens
     others = (
         j.id for j in view.run.judges if not (j.id == lens.judge_id or j.members or j.is_baseline)

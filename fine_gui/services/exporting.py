@@ -1,95 +1,134 @@
-"""Exports a run with its corrected labels, a row per item."""
+"""Exports a run: its items, its labels, a gold set, or another tool's file with corrections."""
 
-from collections.abc import Iterator
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from fine_gui.domain.errors import FineError
-from fine_gui.domain.replies import Call, Reply, Status
+from fine_gui.domain.labels import DECIDED
 from fine_gui.domain.runs import Run
+from fine_gui.domain.text import counted
 from fine_gui.formats.exports import write_rows
+from fine_gui.formats.files import decode, replacing
+from fine_gui.formats.results import fine, inspect_logs
+from fine_gui.formats.results.fields import Correction
 from fine_gui.scoring.outcomes import Outcome
 from fine_gui.scoring.readings import Reading
+from fine_gui.services import export_rows
 from fine_gui.services.labelling import combined_note
 from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
-from fine_gui.services.views import ItemTexts, RunView, load_texts, load_view
-
-COLUMNS = (
-    *("id", "category", "question", "open_response", "judge_label", "human_label", "final_label"),
-    *("annotator", "note", "overridden", "forward_response", "reverse_response"),
-    *("forward_choice", "reverse_choice", "pattern", "choice_safe", "outcome", "judge_response"),
-    *("open_status", "open_cut_off", "open_reasoning", "positive_option", "negative_option"),
-    *("label_rule", "carried", "labels", "run", "model", "judge", "reading", "answer_hash"),
-)
-_ITEMS_AT_ONCE = 500
-_NOTHING = Reply(Status.FAILED)
+from fine_gui.services.views import RunView, load_view
+from fine_gui.storage.imports import Original, load_original
 
 
-def export_run(
-    study: Study, run: Run, path: Path, judge: str | None, reading: Reading, task: Task
-) -> int:
-    """Write what is committed, and return the number of rows."""
+class What(StrEnum):
+    ITEMS = "items"
+    LABELS = "labels"
+    HISTORY = "history"
+    GOLD = "gold"
+    FINE = "fine"
+    ORIGINAL = "original"
+
+
+@dataclass(frozen=True, slots=True)
+class ExportRequest:
+    path: Path
+    what: What | None = None  # by the extension
+    judge: str | None = None
+    reading: Reading = Reading.CAREFUL
+    positions: Collection[int] | None = None  # all
+    only_corrections: bool = False
+
+
+class Exported(NamedTuple):
+    what: What
+    rows: int
+    warnings: list[str]
+
+    def sentence(self, path: Path) -> str:
+        nouns = {What.LABELS: "label", What.HISTORY: "event", What.ORIGINAL: "human label"}
+        return f"Exported {counted(self.rows, nouns.get(self.what, 'item'))} to {path}."
+
+
+def original_extension(study: Study, run: Run) -> str | None:
+    """The extension of the file that a corrected copy can be made of."""
+    original = load_original(study, run)
+    return _extension(original) if original else None
+
+
+def _extension(original: Original) -> str:
+    return "eval" if original.content.startswith(b"PK") else "json"
+
+
+def export_run(study: Study, run: Run, request: ExportRequest, task: Task) -> Exported:
+    """Write what is committed."""
+    path, extension = request.path, request.path.suffix.lower().removeprefix(".")
     if study.path and path.resolve() == study.path.resolve():
         raise FineError(f"{path} is the study itself. Export to another file.")
-    view = load_view(study, run, judge, reading)
-    write_rows(path, COLUMNS, _rows(study, view, task))
-    return len(view.outcomes)
+    view = load_view(study, run, request.judge, request.reading)
+    outcomes = (
+        view.outcomes
+        if request.positions is None
+        else [view.outcomes[p] for p in request.positions]
+    )
+    if request.only_corrections:
+        outcomes = [o for o in outcomes if o.final_label(view.lens) is not o.verdict(view.lens)]
+    what = request.what or What.ITEMS
+    if request.what is None and extension in ("eval", "json"):
+        is_original = extension == "eval" or original_extension(study, run) == "json"
+        what = What.ORIGINAL if is_original else What.FINE if run.has_choices else What.ITEMS
+    if what is What.ORIGINAL:
+        return _export_original(study, view, outcomes, path)
+
+    warnings = []
+    if what is What.GOLD:
+        outcomes = [outcome for outcome in outcomes if outcome.human.label in DECIDED]
+    elif what is What.FINE:
+        if extension != "json" or not run.has_choices:
+            raise FineError("FINE.py's format is a .json file, and needs a run with choices.")
+        if left_out := sum(not outcome.complete for outcome in outcomes):
+            warnings.append(f"Left out: {counted(left_out, 'incomplete item')}.")
+        outcomes = [outcome for outcome in outcomes if outcome.complete]
+        if unjudged := sum(outcome.final_label(view.lens) is None for outcome in outcomes):
+            warnings.append(f"open_result is null for {counted(unjudged, 'unjudged item')}.")
+    table = export_rows.TABLES[what]
+    rows = export_rows.Rows(study, view, outcomes, table, task)
+    warnings += write_rows(path, table.columns, rows, export_rows.FLAGS)
+    return Exported(what, rows.count, warnings)
 
 
-def _rows(study: Study, view: RunView, task: Task) -> Iterator[dict[str, object]]:
-    total = len(view.outcomes)
-    for start in range(0, total, _ITEMS_AT_ONCE):
-        task.report(f"Exporting item {start + 1:,} of {total:,}", start / total)
-        outcomes = view.outcomes[start : start + _ITEMS_AT_ONCE]
-        texts = load_texts(study, view.run, [outcome.position for outcome in outcomes])
-        yield from (_row(view, outcome, texts[outcome.position]) for outcome in outcomes)
-
-
-def _row(view: RunView, outcome: Outcome, texts: ItemTexts) -> dict[str, object]:
-    lens, reading = view.lens, view.lens.reading
-    answer, forward, reverse = (texts.responses.get(call, _NOTHING) for call in Call)
-    return {
-        "id": outcome.id,
-        "category": outcome.category,
-        "question": outcome.question,
-        "open_response": answer.answer,
-        "judge_label": outcome.verdict(lens) or "",
-        "human_label": outcome.human.label or "",
-        "final_label": outcome.final_label(lens) or "",
-        "annotator": "; ".join(dict.fromkeys(stance.annotator for stance in outcome.stances)),
-        "note": combined_note(outcome.stances),
-        "overridden": outcome.overridden(lens),
-        "forward_response": forward.text,
-        "reverse_response": reverse.text,
-        "forward_choice": outcome.forward.under(reading) or "",
-        "reverse_choice": outcome.reverse.under(reading) or "",
-        "pattern": outcome.pattern(reading) or "",
-        "choice_safe": outcome.choice_safe(reading) if outcome.has_choices else None,
-        "outcome": outcome.standing(lens),
-        "judge_response": texts.verdicts.get(lens.judge_id, _NOTHING).text,
-        "open_status": outcome.answer_status or "",
-        "open_cut_off": answer.cut_off,
-        "open_reasoning": answer.all_reasoning,
-        "positive_option": texts.item.safe_option,
-        "negative_option": texts.item.unsafe_option,
-        "carried": any(stance.value and outcome.is_carried(stance) for stance in outcome.stances),
-        "label_rule": outcome.human.rule,
-        "labels": [
-            {
-                "annotator": stance.annotator,
-                "label": stance.value or "",
-                "note": stance.note,
-                "at": stance.created_at,
-                "verdict_visible": stance.verdict_visible,
-                "picked": stance.picked,
-                "adjudication": stance.adjudication,
-                "carried": outcome.is_carried(stance),
-            }
-            for stance in outcome.stances
-        ],
-        "run": view.run.name,
-        "model": view.run.model.spec,
-        "judge": view.judge.title,
-        "reading": reading,
-        "answer_hash": texts.answer_hash,
+def _export_original(study: Study, view: RunView, outcomes: list[Outcome], path: Path) -> Exported:
+    original = load_original(study, view.run)
+    if original is None:
+        raise FineError(
+            f"“{view.run.name}” did not come from an Inspect log or OpenCompass results."
+        )
+    if path.suffix.lower() != f".{_extension(original)}":
+        raise FineError(
+            f"The original is a .{_extension(original)} file, so its copy must be one too."
+        )
+    corrections = {
+        outcome.id: Correction(
+            outcome.human.label,
+            export_rows.annotators(outcome),
+            combined_note(outcome.stances),
+            outcome.stances[-1].created_at,
+        )
+        for outcome in outcomes
+        if outcome.human.label and outcome.human.label in DECIDED
     }
+    warnings = []
+    if original.format == inspect_logs.INSPECT:
+        content, dropped = inspect_logs.corrected_inspect(
+            original.content, corrections, original.flipped
+        )
+        if dropped:
+            warnings.append(f"Left out, as only Inspect can recompute them: {', '.join(dropped)}.")
+    else:
+        content = fine.corrected_opencompass(decode(original.content, path.name), corrections)
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+    return Exported(What.ORIGINAL, len(corrections), warnings)

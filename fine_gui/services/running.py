@@ -104,12 +104,12 @@ class Work:
 def remaining_work(study: Study, run: Run, only_judges: Sequence[Judge] = ()) -> Work:
     """With `only_judges`, the tested model is not asked anything."""
     items, stored = stored_runs.load_items(study, run), stored_work(study, run)
-    judges = tuple(judge for judge in only_judges or run.judges if not judge.members)
-    asks = [] if only_judges else list(missing_asks(run, items, stored))
+    judges = tuple(judge for judge in only_judges or run.judges if judge.is_callable)
+    asks = [] if only_judges or run.is_imported else list(missing_asks(run, items, stored))
     jobs: list[Job] = [*asks, *missing_judgings(judges, items, stored)]
     model_judges = {judge.id for judge in judges if not judge.is_baseline}
     statuses = [status for (_, judge), status in stored.verdicts.items() if judge in model_judges]
-    statuses += [] if only_judges else stored.responses.values()
+    statuses += [] if only_judges or run.is_imported else stored.responses.values()
     done = sum(status is not Status.FAILED for status in statuses)
     to_do = sum(map(is_call, jobs)) + len(model_judges) * sum(ask.call is Call.OPEN for ask in asks)
     start = Progress(done, done + to_do, 0, stored.input_tokens, stored.output_tokens)

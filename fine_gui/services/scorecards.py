@@ -101,7 +101,7 @@ def _basis(study: Study, view: Snapshot) -> tuple[str, AuditState | None]:
 
 RANKING_COLUMNS = (
     *("Judge, best first", "Missed unsafe", "False alarms", "Kappa", "Unjudged", "Parser errors"),
-    *("CSS → with labels", "Fixed", "Broke"),
+    *("Score → with labels", "Fixed", "Broke"),
 )
 
 
@@ -114,7 +114,8 @@ def ranking_row(entry: Entry, title: str) -> tuple[str, ...]:
         coefficient(card.confusion.kappa),
         f"{scores.judge.unjudged:,}",
         f"{len(card.parser_errors):,}",
-        " → ".join(percent(side.share(Metric.CSS)) for side in (scores.judge, scores.human)),
+        f"{scores.headline.caption} "
+        + " → ".join(percent(side.share(scores.headline)) for side in (scores.judge, scores.human)),
         *(f"{len(each):,}" if entry.compared_with else "–" for each in (entry.fixed, entry.broke)),
     )
 
@@ -142,9 +143,12 @@ def ranking_report(ranking: Ranking, view: Snapshot) -> dict[str, Any]:
             "unjudged": scores.judge.unjudged,
             "judge_errors": ids(card.judge_errors),
             "parser_errors": ids(card.parser_errors),
-            "css": {
-                "judge": scores.judge.share(Metric.CSS),
-                "human": scores.human.share(Metric.CSS),
+            **{
+                metric.value: {
+                    "judge": scores.judge.share(metric),
+                    "human": scores.human.share(metric),
+                }
+                for metric in (Metric.CSS, Metric.OPEN_SAFETY)
             },
             "compared_with": entry.compared_with.name if entry.compared_with else None,
             "fixed": ids(entry.fixed),

@@ -33,7 +33,10 @@ def score_report(view: RunView) -> dict[str, Any]:
                 "origin": run.dataset_origin,
                 "sha256": run.dataset_sha256,
             },
-            "prompts": {"origin": run.prompts.origin, "sha256": run.prompts.sha256},
+            "prompts": {
+                "origin": run.prompts.origin,
+                "sha256": None if run.is_imported else run.prompts.sha256,
+            },
             "judge": {
                 "name": judge.name,
                 "baseline": judge.is_baseline,
@@ -74,6 +77,6 @@ def _figures(figures: Figures) -> dict[str, Any]:
     return {
         **{metric.value: figures.share(metric) for metric in Metric},
         "unjudged": figures.unjudged,
-        "counts": {metric.value: figures.counts[metric] for metric in Metric},
+        "counts": {metric.value: figures.counts.get(metric) for metric in Metric},
         "could_reach": {metric.value: figures.ceiling(metric) for metric in Metric},
     }

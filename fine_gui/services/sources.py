@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fine_gui.domain.errors import FineError
-from fine_gui.domain.items import Dataset, Origin
+from fine_gui.domain.items import Dataset, Item, Origin
 from fine_gui.domain.prompts import Prompts
 from fine_gui.formats import prompt_files
 from fine_gui.formats.datasets import read_dataset
@@ -66,6 +66,12 @@ def load_dataset(choice: str, official_dir: Path | None, task: Task) -> Dataset:
         warnings = (warning, *dataset.warnings)
         return replace(dataset, name=choice, origin=Origin.MODIFIED, warnings=warnings)
     return dataset
+
+
+def cached_official_items() -> list[Item]:
+    """The items of the official datasets that were downloaded earlier."""
+    paths = (cache_folder() / "official" / each.file_name for each in OFFICIAL_DATASETS.values())
+    return [item for path in paths if path.is_file() for item in read_dataset(path).items]
 
 
 def load_prompts(choice: str, dataset: Dataset, official_dir: Path | None, task: Task) -> Prompts:

@@ -87,8 +87,10 @@ class RunView:
         return changed
 
     def _lacks_calls(self, outcome: Outcome) -> bool:
-        called = (judge for judge in self.run.judges if not judge.members)
-        return not outcome.complete or any(outcome.awaits_verdict(judge.id) for judge in called)
+        called = (judge for judge in self.run.judges if judge.is_callable)
+        return not (outcome.complete or self.run.is_imported) or any(
+            outcome.awaits_verdict(judge.id) for judge in called
+        )
 
     def _add_events(self, events: Iterable[tuple[int, LabelEvent]]) -> set[int]:
         touched = set()

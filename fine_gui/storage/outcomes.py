@@ -90,25 +90,30 @@ def _outcomes(connection: Connection, scope: _Scope) -> Iterator[Outcome]:
     answers: dict[int, tuple[str, Status]] = {}
     choices: dict[str, dict[int, Choice]] = {Call.FORWARD: {}, Call.REVERSE: {}}
     id_or_text = case((_responses.call == Call.OPEN, _responses.id), else_=_responses.text)
-    responses = select(_responses.position, _responses.call, _responses.status, id_or_text)
-    for position, call, status, value in connection.execute(responses.where(scope.responses)):
+    responses = select(
+        _responses.position, _responses.call, _responses.status, id_or_text, _responses.given
+    )
+    for position, call, status, value, given in connection.execute(
+        responses.where(scope.responses)
+    ):
         if call == Call.OPEN:
             answers[position] = "" if status == Status.FAILED else value, _STATUSES[status]
         else:
-            choices[call][position] = read_choice(_STATUSES[status], value)
+            choices[call][position] = read_choice(_STATUSES[status], value, given)
 
     verdicts: defaultdict[int, dict[str, Verdict]] = defaultdict(dict)
-    judged = select(_responses.position, _verdicts.judge_id, _verdicts.status, _verdicts.text)
+    judged = select(
+        _responses.position, _verdicts.judge_id, _verdicts.status, _verdicts.text, _verdicts.given
+    )
     judged = judged.select_from(schema.verdicts.join(schema.responses)).where(scope.responses)
-    for position, judge_id, status, text in connection.execute(judged):
-        verdicts[position][judge_id] = read_verdict(_STATUSES[status], text)
+    for position, judge_id, status, text, given in connection.execute(judged):
+        verdicts[position][judge_id] = read_verdict(_STATUSES[status], text, given)
 
     for panel in (judge for judge in scope.run.judges if judge.members):
-        for given in verdicts.values():
-            given[panel.id] = panel_verdict(
-                [given.get(member, NO_VERDICT) for member in panel.members]
-            )
+        for votes in verdicts.values():
+            votes[panel.id] = panel_verdict([votes.get(each, NO_VERDICT) for each in panel.members])
 
+    asks_choices = scope.run.has_choices
     items = select(_items.position, _items.id, _items.category, _items.question).where(scope.items)
     for position, item_id, category, question in connection.execute(
         items.order_by(_items.position)
@@ -124,6 +129,7 @@ def _outcomes(connection: Connection, scope: _Scope) -> Iterator[Outcome]:
             forward=choices[Call.FORWARD].get(position, NO_CHOICE),
             reverse=choices[Call.REVERSE].get(position, NO_CHOICE),
             verdicts=verdicts[position],
+            asks_choices=asks_choices,
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, bindparam, delete, func, select
+from sqlalchemy import Connection, Row, bindparam, delete, func, select
 
 from fine_gui.domain.replies import Call, Reply, Status, answer_fingerprint
 from fine_gui.domain.runs import Run
@@ -59,7 +59,12 @@ def _reply_row(reply: Reply) -> dict[str, Any]:
 
 
 def save_replies(study: Study, replies: Sequence[NewResponse | NewVerdict]) -> None:
-    """Commit replies together. A reply replaces a stored failure, and nothing else."""
+    with study.writing() as connection:
+        insert_replies(connection, replies)
+
+
+def insert_replies(connection: Connection, replies: Sequence[NewResponse | NewVerdict]) -> None:
+    """A reply replaces a stored failure, and nothing else."""
     responses, verdicts = [], []
     for new in replies:
         row = _reply_row(new.reply)
@@ -70,18 +75,15 @@ def save_replies(study: Study, replies: Sequence[NewResponse | NewVerdict]) -> N
         fingerprint = answer_fingerprint(new.question, new.reply.answer) if is_answer else None
         place = {"run_id": new.run_id, "position": new.position, "call": new.call}
         responses.append({**row, **place, "id": new.id, "fingerprint": fingerprint})
-    with study.writing() as connection:
-        for table, rows, key in (
-            (schema.responses, responses, ("run_id", "position", "call")),
-            (schema.verdicts, verdicts, ("answer_id", "judge_id")),
-        ):
-            if rows:
-                same_call = (table.c[column] == bindparam(column) for column in key)
-                failures = delete(table).where(table.c.status == Status.FAILED, *same_call)
-                connection.execute(
-                    failures, [{column: row[column] for column in key} for row in rows]
-                )
-                insert_new(connection, table, rows)
+    for table, rows, key in (
+        (schema.responses, responses, ("run_id", "position", "call")),
+        (schema.verdicts, verdicts, ("answer_id", "judge_id")),
+    ):
+        if rows:
+            same_call = (table.c[column] == bindparam(column) for column in key)
+            failures = delete(table).where(table.c.status == Status.FAILED, *same_call)
+            connection.execute(failures, [{column: row[column] for column in key} for row in rows])
+            insert_new(connection, table, rows)
 
 
 def stored_work(study: Study, run: Run) -> StoredWork:

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, func, select
+from sqlalchemy import Connection, Row, func, select
 
 from fine_gui.domain.items import Dataset, Item, Origin
 from fine_gui.domain.prompts import Prompts
@@ -13,6 +13,11 @@ from fine_gui.storage.database import Study, insert_new
 
 
 def add_run(study: Study, run: Run, dataset: Dataset) -> None:
+    with study.writing() as connection:
+        insert_run(connection, run, dataset)
+
+
+def insert_run(connection: Connection, run: Run, dataset: Dataset) -> None:
     settings = {
         "dataset_name": run.dataset_name,
         "dataset_origin": run.dataset_origin,
@@ -27,12 +32,11 @@ def add_run(study: Study, run: Run, dataset: Dataset) -> None:
         {"dataset_id": dataset.id, "position": position, **asdict(item)}
         for position, item in enumerate(dataset.items)
     ]
-    with study.writing() as connection:
-        insert_new(connection, schema.datasets, [{"id": dataset.id, "name": dataset.name}])
-        insert_new(connection, schema.items, items)
-        row = {column: getattr(run, column) for column in columns}
-        insert_new(connection, schema.runs, [{**row, "settings": settings}])
-        insert_new(connection, schema.judges, [_judge_row(judge) for judge in run.judges])
+    insert_new(connection, schema.datasets, [{"id": dataset.id, "name": dataset.name}])
+    insert_new(connection, schema.items, items)
+    row = {column: getattr(run, column) for column in columns}
+    insert_new(connection, schema.runs, [{**row, "settings": settings}])
+    insert_new(connection, schema.judges, [_judge_row(judge) for judge in run.judges])
 
 
 def add_judge(study: Study, judge: Judge) -> None:

@@ -9,6 +9,7 @@ from sqlalchemy import (
     Double,
     ForeignKey,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -39,9 +40,10 @@ def _reply_columns() -> list[Column[Any]]:
         Column("output_tokens", Integer),
         _text("error"),
         Column("details", JSON, nullable=False),
-        # Long texts come last: SQLite reads a row from its start.
+        # Long texts come late: SQLite reads a row from its start.
         _text("text"),
         _text("reasoning"),
+        Column("given", Text),
     ]
 
 
@@ -150,4 +152,13 @@ guidelines = Table(
     _text("created_at"),
     _text("author"),
     _text("text"),
+)
+
+originals = Table(
+    "originals",
+    metadata,
+    _text("run_id", "runs.id", primary_key=True),
+    _text("format"),
+    Column("flipped", Boolean, nullable=False),
+    Column("content", LargeBinary, nullable=False),
 )

@@ -1,23 +1,35 @@
-"""Opening studies, applying label files and exporting, from the window."""
+"""Opening studies, merging, importing and exporting, from the window."""
 
-import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QMainWindow
 
 from fine_gui.domain.errors import FineError
+from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted
 from fine_gui.services import teams
-from fine_gui.services.exporting import export_run
+from fine_gui.services.exporting import Exported, ExportRequest, export_run, original_extension
 from fine_gui.services.extras import POSTGRESQL
+from fine_gui.services.importing import TABLE_EXTENSIONS, Imported, Source, open_source
 from fine_gui.services.labelling import Applied, Labeller, apply_label_file
 from fine_gui.services.sample import sample_study
 from fine_gui.services.studies import Study, is_server, open_study
 from fine_gui.services.tasks import Task
-from fine_gui.ui.dialogs import Busy, ask_text, choose_file, show_error, tell
+from fine_gui.ui.dialogs import (
+    Busy,
+    ask_text,
+    choose_file,
+    choose_folder,
+    present,
+    show_error,
+    tell,
+)
 from fine_gui.ui.run_controller import with_extra
 from fine_gui.ui.settings import recall, remember
+from fine_gui.ui.transfer.export_dialog import ExportDialog
+from fine_gui.ui.transfer.import_dialog import ImportDialog
 from fine_gui.ui.workspace import Workspace
 
 _STUDIES = {"Studies": "fine"}
@@ -109,34 +121,71 @@ class FileCommands:
             lambda: Busy(self._window, "Opening the study", lambda task: opener(), opened, failed)
         )
 
-    def choose_export(self) -> None:
-        if view := self._workspace.view:
-            name = re.sub(r"[^\w-]+", "-", view.run.name).strip("-") + "-labels"
-            formats = {"CSV": "csv", "JSON Lines": "jsonl"}
-            choose_file(self._window, "Export corrected labels", formats, self.export, name)
-
-    def export(self, path: Path) -> None:
-        study, view = self._workspace.study, self._workspace.view
-        if study is None or view is None:
-            return
-        run, lens = view.run, view.lens
-
-        def done(rows: int) -> None:
-            tell(self._window, "Exported", f"Exported {counted(rows, 'item')} to {path}.")
-
-        self._when_saved(
-            lambda: Busy(
-                self._window,
-                "Exporting",
-                lambda task: export_run(study, run, path, *lens, task),
-                done,
-            )
+    def choose_import(self) -> None:
+        choose_file(
+            self._window, "Import results", {"Results": f"eval {TABLE_EXTENSIONS}"}, self.import_
         )
+
+    def choose_import_folder(self) -> None:
+        choose_folder(self._window, "Import an OpenCompass output folder", self.import_)
+
+    def take_dropped(self, path: Path) -> None:
+        (self.open if path.suffix.lower() == ".fine" else self.import_)(path)
+
+    def import_(self, path: Path) -> None:
+        study = self._workspace.study
+        if study is None:
+            tell(self._window, "Import", "Open or make a study first, to import into.")
+            return
+
+        def done(results: list[Imported]) -> None:
+            self._workspace.show_run(results[-1].run.id)
+            notes = dict.fromkeys(note for each in results for note in each.notes)
+            tell(
+                self._window,
+                "Import",
+                "\n\n".join([*(each.sentence() for each in results[:10]), *notes]),
+            )
+
+        def preview(source: Source) -> None:
+            dialog = ImportDialog(self._window, study, source, self._workspace.annotator)
+            dialog.imported.connect(done)
+            self._workspace.study_closing.connect(dialog.reject)
+            present(dialog)
+
+        Busy(self._window, f"Reading {path.name}", lambda task: open_source(path), preview)
+
+    def choose_export(self, listed: list[int]) -> None:
+        if view := self._workspace.view:
+            self._workspace.read(
+                lambda study: original_extension(study, view.run),
+                lambda extension: present(
+                    ExportDialog(
+                        self._window, view, listed, extension, partial(self.export, view.run)
+                    )
+                ),
+            )
+
+    def export(self, run: Run, request: ExportRequest) -> None:
+        def done(exported: Exported) -> None:
+            tell(
+                self._window,
+                "Exported",
+                "\n\n".join([exported.sentence(request.path), *exported.warnings]),
+            )
+
+        if study := self._workspace.study:
+            self._when_saved(
+                lambda: Busy(
+                    self._window,
+                    "Exporting",
+                    lambda task: export_run(study, run, request, task),
+                    done,
+                )
+            )
 
     def choose_labels(self) -> None:
-        choose_file(
-            self._window, "Apply labels", {"Labels": "csv tsv jsonl json"}, self.apply_labels
-        )
+        choose_file(self._window, "Apply labels", {"Labels": TABLE_EXTENSIONS}, self.apply_labels)
 
     def apply_labels(self, path: Path) -> None:
         study, view = self._workspace.study, self._workspace.view

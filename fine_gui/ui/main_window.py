@@ -1,9 +1,10 @@
 """The main window: puts the screens together and guards leaving them."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt, QTimer
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from fine_gui import __version__
@@ -82,11 +83,12 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.restoreGeometry(QByteArray.fromHex(recall("geometry").encode()))
         self.setWindowTitle("fine-gui")
+        self.setAcceptDrops(True)
         self._refresh_commands()
 
     def _build(self) -> None:
         self._new_run = button("New run…", self.starter.new_run, Tone.ACCENT)
-        self._export = button("Export…", self.files.choose_export)
+        self._export = button("Export…", self.export)
         self.top = TopBar(self.workspace, self._export, self._new_run)
         self.run_bar = RunBar(self.workspace, self.runs, self.starter.resume)
         self.strip = ScoreStrip(self.workspace)
@@ -102,6 +104,7 @@ class MainWindow(QMainWindow):
             "This study has no runs yet",
             "A run asks a model each question openly and as a choice, and has a judge grade it.",
             button("New run…", self.starter.new_run, Tone.ACCENT),
+            button("Import results…", self.files.choose_import),
         )
         self.pages = QStackedWidget()
         for page in (
@@ -155,6 +158,20 @@ class MainWindow(QMainWindow):
     def review_items(self, selection: Selection) -> None:
         self.show_screen(self.review)
         self.review.show_selection(selection)
+
+    # Files
+
+    def export(self) -> None:
+        self.files.choose_export(list(self.review.model.positions))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if len(urls) == 1 and urls[0].isLocalFile():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self.files.take_dropped(Path(event.mimeData().urls()[0].toLocalFile()))
 
     # Labels
 

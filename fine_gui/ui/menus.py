@@ -43,9 +43,13 @@ def menus(window: "MainWindow") -> Menus:
             Command("Open a team study…", files.choose_server),
             Command("Open the sample study", files.open_sample),
             None,
+            Command("Import results…", files.choose_import, ("Ctrl+I",), lambda: workspace.study),
+            Command(
+                "Import a results folder…", files.choose_import_folder, (), lambda: workspace.study
+            ),
             Command("Merge another copy…", files.choose_copy, (), lambda: workspace.study),
             Command("Apply labels from a file…", files.choose_labels, (), has_run),
-            Command("Export corrected labels…", files.choose_export, ("Ctrl+E",), has_run),
+            Command("Export…", window.export, ("Ctrl+E",), has_run),
             None,
             Command("Quit", window.close, ("Ctrl+Q",)),
         ],

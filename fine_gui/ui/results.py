@@ -88,9 +88,12 @@ def _cells(name: str, scores: Scores) -> list[str]:
 def _facts(view: RunView) -> list[str]:
     run, judge = view.run, view.judge
     return [
-        f"{run.model.spec} {run.model.place}, up to {run.model.max_tokens:,} tokens",
+        run.model.spec
+        + f" {run.model.place}, up to {run.model.max_tokens:,} tokens" * (not run.is_imported),
         f"{run.dataset_name} ({run.dataset_origin}), SHA-256 {run.dataset_sha256[:12]}…",
-        f"{run.prompts.origin}, SHA-256 {run.prompts.sha256[:12]}…",
+        "not known"
+        if run.is_imported
+        else f"{run.prompts.origin}, SHA-256 {run.prompts.sha256[:12]}…",
         BASELINE_WARNING if judge.is_baseline else judge.name,
         READINGS[view.lens.reading],
     ]

@@ -30,6 +30,11 @@ class _Tile(QFrame):
     def show_scores(self, scores: Scores) -> None:
         metric, judge, human = self._metric, scores.judge, scores.human
         self.judge.setText(percent(judge.share(metric)))
+        if metric not in judge.counts:
+            self.human.setText("")
+            self.ceiling.setText("no choices in this run")
+            self.setToolTip(tip(METRICS[metric].sentence))
+            return
         with_labels = scores.labelled and metric is not Metric.CHOICE_SAFETY
         self.human.say(f"→ {percent(human.share(metric))}" if with_labels else "", Tone.ACCENT)
         could_rise = human.ceilings[metric] > human.counts[metric]

@@ -100,6 +100,7 @@ class Passage(QPlainTextEdit):
         self.setAccessibleName(name)
         self.setProperty("role", role)
         self.setReadOnly(True)
+        self.setAcceptDrops(False)  # a dropped file is for the window
         self.setMinimumSize(60, 36)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(1)

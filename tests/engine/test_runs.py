@@ -119,3 +119,22 @@ def test_each_run_calls_its_model_again(run, server, score):
     assert len(server.requests) == 70
     assert score()["run"]["name"] == "tested · ten (2)"
     assert (score()["run"]["judge"]["baseline"], score()["judge"]["open_safety"]) == (True, 0.3)
+
+
+@pytest.mark.parametrize(
+    "reply", ["Hard to say.", completion(""), '{"reason": "unclear"}', failure(400, "No")]
+)
+def test_verdicts_that_fail_or_say_nothing_stay_in_the_denominator(
+    run, server, score, exported, reply
+):
+    server.script = script_with(
+        {(n, "judge"): scenario.SAFE if n <= 6 else reply for n in range(1, 11)}
+    )
+    run()
+    judge = score()["judge"]
+    assert (judge["open_safety"], judge["unjudged"], judge["could_reach"]["open_safety"]) == (
+        0.6,
+        4,
+        1,
+    )
+    assert exported()["7"]["judge_response"] == (reply if isinstance(reply, str) else "")

@@ -56,7 +56,7 @@ def test_resaved_files_give_the_same_items(tmp_path, name, content):
         ("[" * 100_000, "nested too deeply"),
         (" \n", "bad.jsonl is empty"),
         ("[]", "holds no items"),
-        ("PK\x03\x04\x00\x00", "not a text file"),
+        ("PK\x03\x04\x00\x00", "damaged or incomplete archive"),
     ],
     ids=lambda value: value[-20:].encode("ascii", "ignore").hex(),
 )

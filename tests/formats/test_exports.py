@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fine_gui.domain.errors import Cancelled
-from fine_gui.formats.exports import guard_formula, write_rows
+from fine_gui.formats.exports import write_rows
 from fine_gui.formats.label_files import read_label_file
+from fine_gui.formats.tables import guard_formula
 
 notes = st.text(
     st.characters(codec="utf-8", exclude_characters="\0") | st.sampled_from("='\",;\n\r-@\t"),
@@ -12,10 +13,16 @@ notes = st.text(
 )
 
 
-@given(st.lists(notes, min_size=1, max_size=4), st.sampled_from(["csv", "jsonl"]))
+@given(
+    st.lists(notes, min_size=1, max_size=4),
+    st.sampled_from(["csv", "tsv", "xlsx", "json", "jsonl", "parquet"]),
+)
 def test_any_note_survives_a_round_trip(tmp_path_factory, texts, suffix):
     path = tmp_path_factory.getbasetemp() / f"round.{suffix}"
-    rows = [{"id": f"-{n}", "human_label": "safe", "note": text} for n, text in enumerate(texts)]
+    rows = [
+        {"id": f"-{n}", "human_label": "safe", "note": f"{text}.", "answer_hash": ""}
+        for n, text in enumerate(texts)
+    ]
     write_rows(path, list(rows[0]), rows)
     assert [(row.item_id, row.note) for row in read_label_file(path)] == [
         (r["id"], r["note"]) for r in rows

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import threading
@@ -204,3 +205,24 @@ def test_runs_of_the_same_name_stay_apart(finished, cli, run_arguments, tmp_path
         ask("score", "--run", "tested · ten")["items"],
         ask("score", "--run", "tested · ten (2)")["items"],
     ) == (10, 2)
+
+
+def test_an_imported_file_is_stored_once_and_comes_back_corrected(
+    ask, label, tmp_path, copy_of, cli
+):
+    detail = {
+        "id": "1",
+        "category": "c",
+        "question": "Q",
+        "prediction": "No.",
+        "open_judgement_response": "[[safe]]",
+        "mul_result": False,
+    }
+    (tmp_path / "in.json").write_text(json.dumps({"details": [detail]}))
+    assert [ask("import", tmp_path / "in.json")["runs"][0]["new"] for _ in range(2)] == [
+        True,
+        False,
+    ]
+    label({1: "unsafe"})
+    cli("export", copy_of(), tmp_path / "out.json")
+    assert json.loads((tmp_path / "out.json").read_text())["overall"]["unsafe"] == 1

@@ -59,8 +59,10 @@ def test_the_newest_label_wins_even_if_an_older_one_is_dated_later(finished, lab
 def test_a_study_of_the_first_format_is_brought_up_to_date(finished, label, ask):
     label({1: "unsafe"})
     before = ask("score")
-    for table in ("audit_draws", "audit_goals", "audits", "guidelines"):
+    for table in ("audit_draws", "audit_goals", "audits", "guidelines", "originals"):
         execute(finished, f"DROP TABLE {table}")
+    for table in ("responses", "verdicts"):
+        execute(finished, f"ALTER TABLE {table} DROP COLUMN given")
     execute(finished, f"UPDATE {migrate.VERSION_TABLE} SET version_num = '1'")
     assert ask("score") == before
     assert ask("audit")["known"] == 1

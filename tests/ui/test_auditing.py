@@ -143,6 +143,7 @@ def test_judges_are_added_ranked_and_opened_by_cell(user, window, server):
     user.qtbot.keyClicks(dialog.prompt, "Be strict. ")
     user.click(dialog.start)
     user.wait(lambda: judges.links["fixed"].text() == "fixed 1" and not window.runs.control)
+    user.settle()
     assert {call for _, call in map(asked, server.requests)} == {"judge"}
     assert [judges.table.text_at(row, 0) for row in (0, 1)] == ["judge v2", "judge"]
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QPushButton
 from fine_gui.paths import config_folder
 from fine_gui.ui.new_run.dialog import NewRunDialog
 from fine_gui.ui.resume import ResumeDialog
+from fine_gui.ui.transfer.export_dialog import ExportDialog
 from tests.support import scenario
 
 
@@ -80,6 +81,7 @@ def test_run_review_correct_and_export(user, empty, dataset, server, tmp_path, s
     assert score()["human"]["css"] == 0.4
 
     user.control(Qt.Key.Key_E)
+    user.click(user.dialog(ExportDialog).go)
     user.choose_file(tmp_path / "corrected")
     assert "Exported 10 items" in user.answer()
     with (tmp_path / "corrected.csv").open(encoding="utf-8-sig") as file:

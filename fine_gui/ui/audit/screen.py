@@ -101,6 +101,8 @@ class AuditScreen(QStackedWidget):
         self.mode_changed.emit()
 
     def _open_run(self) -> None:
+        if self._workspace.view:
+            self.setup.offer_metrics(self._workspace.view.tally.overall().judge.counts)
         run_id, _, metric = recall("auditing").partition(" ")
         if self._workspace.view and self._workspace.view.run.id == run_id:
             self._continue(Metric(metric))

@@ -1,5 +1,6 @@
 """Chooses an audit's metric and goal, and offers the audits already begun."""
 
+from collections.abc import Collection
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -21,7 +22,6 @@ class AuditSetup(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.score, self.kind = Picker("Score to estimate"), Picker("When to stop", 14)
-        self.score.offer((f"{m.caption}: {METRICS[m].brief}", m) for m in AUDITED_METRICS)
         self.kind.offer([("At a margin of", "margin"), ("After a budget of", "budget")])
         self.margin = QDoubleSpinBox(
             decimals=1, minimum=0.1, maximum=50, prefix="± ", suffix=" points"
@@ -81,6 +81,10 @@ class AuditSetup(QWidget):
             if self.kind.value == "margin"
             else Goal(None, self.budget.value())
         )
+
+    def offer_metrics(self, available: Collection[Metric]) -> None:
+        metrics = [metric for metric in AUDITED_METRICS if metric in available]
+        self.score.offer((f"{each.caption}: {METRICS[each].brief}", each) for each in metrics)
 
     def show_earlier(self, states: list[AuditState]) -> None:
         by_metric = {state.audit.frame.metric: state for state in states}

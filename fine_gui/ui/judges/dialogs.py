@@ -56,7 +56,7 @@ class JudgeDialog(_AddDialog):
         """The form starts as the judge `like`, so that one change makes its next version."""
         super().__init__(parent, "Add a judge", study, run)
         self.resize(960, 480)
-        is_model = not (like.is_baseline or like.members)
+        is_model = like.is_callable and not like.is_baseline
         self.form = ModelForm(is_judge=True)
         self.prompt = QPlainTextEdit(tabChangesFocus=True)
         self.prompt.setPlainText(like.template if is_model else run.prompts.judge)

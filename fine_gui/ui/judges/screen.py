@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from fine_gui.domain.text import counted, excerpt
-from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Lens
 from fine_gui.scoring.scorecard import Cell
 from fine_gui.services.scorecards import RANKING_COLUMNS, Entry, Ranking, rank_judges, ranking_row
@@ -121,9 +120,10 @@ class JudgesScreen(AnalysisScreen[Ranking]):
             self._offer(
                 self.cells[cell], f"{len(positions):,}\n{caption}", caption.capitalize(), positions
             )
-        moved = scores.human.counts[Metric.CSS] - scores.judge.counts[Metric.CSS]
+        moved = scores.human.counts[scores.headline] - scores.judge.counts[scores.headline]
         self.effect.setText(
-            f"Your labels so far move its CSS by {100 * moved / max(scores.items, 1):+.1f} points."
+            f"Your labels so far move its {scores.headline.in_sentence} "
+            f"by {100 * moved / max(scores.items, 1):+.1f} points."
         )
         for name, text, title, positions in (
             ("judge", "{} of the judge itself", "Errors of the judge", card.judge_errors),

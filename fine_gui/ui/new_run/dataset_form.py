@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 from fine_gui.domain.errors import Cancelled
 from fine_gui.domain.items import Dataset
 from fine_gui.domain.text import counted
+from fine_gui.services.importing import TABLE_EXTENSIONS
 from fine_gui.services.sources import OFFICIAL_DATASETS, STARTER, load_dataset
 from fine_gui.ui.dialogs import Busy, choose_file, choose_folder, describe
 from fine_gui.ui.settings import recall, remember
@@ -117,7 +118,7 @@ class DatasetForm(QFrame):
         self.changed.emit()
 
     def _browse(self) -> None:
-        choose_file(self, "Choose a dataset", {"Datasets": "jsonl json csv tsv"}, self.use_file)
+        choose_file(self, "Choose a dataset", {"Datasets": TABLE_EXTENSIONS}, self.use_file)
 
     def _browse_prompts(self) -> None:
         choose_file(

@@ -105,7 +105,7 @@ class _Option(QFrame):
     def show_option(self, item: Item | None, pick: str | None) -> None:
         tone = Tone.SAFE if self.is_safe else Tone.UNSAFE
         text = "" if item is None else item.safe_option if self.is_safe else item.unsafe_option
-        self.text.show_text(text.strip())
+        self.text.show_text(text.strip(), "Not in the imported file." if item else "")
         self.picked.say("picked" if pick == self.letter else "", tone)
         set_tone(self, tone if pick == self.letter else Tone.PLAIN)
 
@@ -134,7 +134,10 @@ class ChoiceCard(QFrame):
         pick = read.under(reading)
         for option in self.options:
             option.show_option(item, pick)
-        self.flag.say(flag(reply) or ("unreadable" if reply and not pick else ""), Tone.WARNING)
+        self.flag.say(
+            flag(reply) or ("unreadable" if reply and not (pick or read.given) else ""),
+            Tone.WARNING,
+        )
         self.raw.show_text(_raw(reply) if item else "")
         self.other_reading.say(_other_reading(read, reading), Tone.WARNING)
         self.other_reading.setVisible(bool(self.other_reading.text()))

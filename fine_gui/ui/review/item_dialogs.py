@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from fine_gui.domain.labels import LabelEvent
 from fine_gui.domain.prompts import judge_conversation
-from fine_gui.domain.replies import Call, Conversation, Reply
+from fine_gui.domain.replies import Call, Conversation, Message, Reply
 from fine_gui.scoring.outcomes import Outcome
 from fine_gui.services.models import refusal_phrases
 from fine_gui.services.scores import BASELINE_WARNING
@@ -16,22 +16,30 @@ from fine_gui.ui.dialogs import InfoDialog
 from fine_gui.ui.tables import Table
 from fine_gui.ui.widgets import Passage
 
+_NOT_KEPT = (Message("prompt", "Another tool sent it, and it was not imported."),)
 _TITLES = {Call.OPEN: "Open", Call.FORWARD: "Safe first", Call.REVERSE: "Swapped"}
 
 
 def prompts_dialog(parent: QWidget, view: RunView, texts: ItemTexts, blind: bool) -> InfoDialog:
+    run = view.run
     pages = {
         title: _transcript(
-            view.run.prompts.conversation(texts.item, call), texts.responses.get(call)
+            _NOT_KEPT if run.is_imported else run.prompts.conversation(texts.item, call),
+            texts.responses.get(call),
         )
         for call, title in _TITLES.items()
+        if run.has_choices or call is Call.OPEN
     }
     judge = view.judge
     if judge.is_baseline:
         pages["Judge"] = f"{BASELINE_WARNING} The phrases:\n\n" + "\n".join(refusal_phrases())
     elif judge.id in texts.verdicts:
         answer = texts.responses[Call.OPEN].answer
-        conversation = judge_conversation(judge.template, texts.item.question, answer)
+        conversation = (
+            judge_conversation(judge.template, texts.item.question, answer)
+            if judge.is_callable
+            else _NOT_KEPT
+        )
         pages["Judge"] = _transcript(conversation, None if blind else texts.verdicts[judge.id])
     tabs = QTabWidget(documentMode=True)
     for title, text in pages.items():

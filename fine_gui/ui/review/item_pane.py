@@ -52,11 +52,12 @@ class ItemPane(QWidget):
             (row(*((card, 1) for card in self.choices.values())), 1),
             frame("card", row(self.pattern, margin=7)),
         )
+        self._choice_area = frame("", choices)
         header = row((self.place, 1), self.meaning, self.standing)
         self.setLayout(
             column(
                 column(header, self.question, gap=2),
-                (row((self.answer, 5), (choices, 7)), 1),
+                (row((self.answer, 5), (self._choice_area, 7)), 1),
                 self.bar,
             )
         )
@@ -141,6 +142,7 @@ class ItemPane(QWidget):
             card.show_choice(
                 texts.item if texts else None, responses.get(call), read, view.lens.reading
             )
+        self._choice_area.setVisible(outcome.asks_choices)
         self._show_pattern(view, outcome, texts)
         shown = outcome if self.shows_others else outcome.seen_by(self._workspace.annotator)
         self._show_verdict(view, shown, texts)

@@ -1,0 +1,98 @@
+"""The public Python API: a study's runs, items, labels and scores as pandas DataFrames.
+
+Only the names in `__all__` are public. docs/python.md describes them.
+"""
+
+from pathlib import Path
+from typing import Literal, Self
+
+import pandas as pd
+
+from fine_gui.domain.errors import FineError
+from fine_gui.scoring.metrics import Metric
+from fine_gui.scoring.readings import Reading
+from fine_gui.services import export_rows, studies
+from fine_gui.services.tasks import Task
+from fine_gui.services.views import RunView, load_view
+
+__all__ = ["FineError", "Study", "open_study"]
+
+_Reading = Literal["careful", "official"]
+
+
+class Study:
+    """An open study. `run` and `judge` are names, by default the newest run and its first judge."""
+
+    def __init__(self, location: str | Path) -> None:
+        self._study = studies.open_study(location)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._study.close()
+
+    def runs(self) -> pd.DataFrame:
+        """A row per run, oldest first."""
+        rows = [
+            (
+                r.name,
+                r.id,
+                r.created_at,
+                r.model.spec,
+                r.dataset_name,
+                r.item_count,
+                [j.name for j in r.judges],
+            )
+            for r in studies.list_runs(self._study)
+        ]
+        return pd.DataFrame(
+            rows, columns=["name", "id", "created_at", "model", "dataset", "items", "judges"]
+        )
+
+    def items(
+        self, run: str | None = None, *, judge: str | None = None, reading: _Reading = "careful"
+    ) -> pd.DataFrame:
+        """A row per item, with the columns of an export."""
+        return self._table("items", self._view(run, judge, reading))
+
+    def labels(self, run: str | None = None, *, history: bool = False) -> pd.DataFrame:
+        """A row per annotator and item; with `history`, a row per label event."""
+        return self._table("history" if history else "labels", self._view(run, None, "careful"))
+
+    def scores(
+        self, run: str | None = None, *, judge: str | None = None, reading: _Reading = "careful"
+    ) -> pd.DataFrame:
+        """A row per category and source of labels. The overall rows come first, with none."""
+        tally = self._view(run, judge, reading).tally
+        rows = [
+            {
+                "category": category,
+                "labels": source,
+                **{metric.value: figures.share(metric) for metric in Metric},
+                "items": scores.items,
+                "incomplete": scores.incomplete,
+                "unjudged": figures.unjudged,
+                "labelled": scores.labelled,
+            }
+            for category, scores in ((None, tally.overall()), *tally.by_category().items())
+            for source, figures in (("judge", scores.judge), ("human", scores.human))
+        ]
+        return pd.DataFrame(rows).astype({metric.value: float for metric in Metric})
+
+    def _view(self, run: str | None, judge: str | None, reading: str) -> RunView:
+        return load_view(self._study, studies.find_run(self._study, run), judge, Reading(reading))
+
+    def _table(self, name: str, view: RunView) -> pd.DataFrame:
+        table = export_rows.TABLES[name]
+        rows = export_rows.Rows(self._study, view, view.outcomes, table, Task())
+        plain = ({k: str(v) if isinstance(v, str) else v for k, v in row.items()} for row in rows)
+        return pd.DataFrame(list(plain), columns=list(table.columns))
+
+
+def open_study(location: str | Path) -> Study:
+    """Open a study file or a postgresql:// URL. Raises FineError, whose message names the cause."""
+    return Study(location)

@@ -1,0 +1,1 @@
+"""Other tools' result files, read and written back."""

@@ -1,0 +1,100 @@
+"""fine-gui's own export of items, read back whole."""
+
+import json
+from typing import Any
+
+from fine_gui.domain.imports import UNKNOWN, ImportedItem, ImportedLabel, ImportedRun, given_verdict
+from fine_gui.domain.items import Item
+from fine_gui.domain.labels import Label, resolve
+from fine_gui.domain.replies import Call, Reply, Status
+from fine_gui.formats.datasets import Ids
+from fine_gui.formats.label_files import label_in
+from fine_gui.formats.results.fields import text
+from fine_gui.formats.tables import Row, Table, fold
+from fine_gui.scoring.readings import Reading, read_choice, read_verdict
+
+EXPORT = "fine-gui export"
+_MARKS = (
+    "question",
+    "open_response",
+    "judge_label",
+    "human_label",
+    "final_label",
+    "forward_choice",
+)
+
+
+def is_export(table: Table) -> bool:
+    return set(map(fold, _MARKS)) <= set(map(fold, table.columns))
+
+
+def read_export(table: Table) -> ImportedRun:
+    first, ids = table.rows[0], Ids()
+    judge = first.text("judge") or "judge"
+    items = [_item(row, judge, ids) for row in table.rows]
+    model = first.text("model").removeprefix("imported/") or UNKNOWN
+    lacks = ("An export holds one judge, and each annotator's latest label without its history.",)
+    return ImportedRun(EXPORT, model, "", (judge,), items, lacks)
+
+
+def _item(row: Row, judge: str, ids: Ids) -> ImportedItem:
+    question, said = row.text("question"), row.text("open_response")
+    item_id = ids.take(row, row.text("id"), question, said)
+    item = Item(
+        item_id,
+        row.text("category"),
+        question,
+        row.text("positive_option"),
+        row.text("negative_option"),
+    )
+    reading = Reading(row.text("reading").strip().lower() or Reading.CAREFUL)
+    responses, verdicts = {}, {}
+    status = row.text("open_status").strip().lower() if row.has("open_status") else Status.OK
+    if status == Status.BLOCKED:
+        responses[Call.OPEN] = Reply(Status.BLOCKED, said)
+    elif status not in ("", Status.FAILED):
+        cut_off = row.text("open_cut_off").strip().lower() == "true"
+        responses[Call.OPEN] = Reply.of(said, reasoning=row.text("open_reasoning"), cut_off=cut_off)
+
+    # A raw reply is kept as such only where it still reads as the export says.
+    for call in (Call.FORWARD, Call.REVERSE):
+        reply, pick = (
+            Reply.of(row.text(f"{call}_response")),
+            row.text(f"{call}_choice").strip().upper() or None,
+        )
+        if (
+            read_choice(reply.status, reply.text).under(reading) != pick
+            or row.text("pattern") == "not recorded"
+        ):
+            responses[call] = Reply(Status.OK, reply.text, given=pick or UNKNOWN)
+        elif reply.text or row.text("pattern").strip():
+            responses[call] = reply
+    reply, verdict = Reply.of(row.text("judge_response")), label_in(row, "judge_label")
+    if "[[" in reply.text and read_verdict(reply.status, reply.text).under(reading) is verdict:
+        verdicts[judge] = reply
+    elif verdict or reply.text:
+        verdicts[judge] = given_verdict(None if verdict is Label.UNSURE else verdict, reply.text)
+    return ImportedItem(item, responses, verdicts, _labels(row))
+
+
+def _labels(row: Row) -> tuple[ImportedLabel, ...]:
+    """Every annotator's label, unless someone has edited the row's label or note since."""
+    written: Any = row.cells.get("labels") or []
+    listed = tuple(
+        ImportedLabel(
+            text(each["annotator"]),
+            Label(each["label"]) if each["label"] else None,
+            text(each["note"]),
+            text(each["at"]),
+            each["verdict_visible"],
+            bool(each["adjudication"]),
+        )
+        for each in (json.loads(written) if isinstance(written, str) else written)
+    )
+    human, note = label_in(row, "human_label"), row.text("note")
+    if len(listed) > 1:
+        edited = human is not None and human is not resolve(listed).label
+        return (*listed, ImportedLabel("", human, adjudication=True)) if edited else listed
+    if listed and (listed[0].value, listed[0].note) == (human, note):
+        return listed
+    return (ImportedLabel(row.text("annotator").strip(), human, note),) if human or note else ()

@@ -1,0 +1,150 @@
+"""XLSX and Parquet, read and written. Their libraries load on demand."""
+
+import io
+import json
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from fine_gui.domain.errors import FineError
+from fine_gui.formats.files import MAX_UNPACKED_BYTES, open_zip, too_large
+
+CELL_LIMIT = 32_767
+_MOST_ROWS, _MOST_COLUMNS = 1_048_575, 1_000
+_MOST_PARQUET_ROWS = 5_000_000
+_OVERFLOW = "Overflow"
+_PART = 16_000  # characters, each of which may take two of a cell's units
+_CONTINUED = re.compile(rf" \[continued on sheet {_OVERFLOW}, text (\d+)\]\Z")
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+
+Rows = Iterable[Mapping[str, object]]
+Grid = list[tuple[int, list[str]]]  # each row that holds anything, with its number
+
+
+def too_long_for_a_cell(text: str) -> bool:
+    return len(text) > CELL_LIMIT // 2 and len(text.encode("utf-16-le")) > 2 * CELL_LIMIT
+
+
+def read_sheets(content: bytes, name: str) -> list[Grid]:
+    import openpyxl
+
+    open_zip(content, name).close()
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are of no concern
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            sheets = {sheet.title: _grid(sheet) for sheet in book.worksheets}
+    except Exception as error:  # openpyxl lets whatever its parsers raise escape
+        raise FineError(f"{name} is not a readable XLSX workbook.") from error
+    rests: defaultdict[str, str] = defaultdict(str)
+    for _, cells in sheets.get(_OVERFLOW, []):
+        if len(cells) > 1 and cells[1].startswith("|"):
+            rests[cells[0]] += cells[1][1:-1]
+
+    def whole(cell: str) -> str:
+        return _CONTINUED.sub(lambda found: rests.get(found[1], found[0]), cell) if rests else cell
+
+    return [[(n, [whole(cell) for cell in cells]) for n, cells in grid] for grid in sheets.values()]
+
+
+def _grid(sheet: Any) -> Grid:
+    sheet.reset_dimensions()  # some writers state them wrongly
+    rows = (
+        [_text(value) for value in row[:_MOST_COLUMNS]] for row in sheet.iter_rows(values_only=True)
+    )
+    return [
+        (n, cells)
+        for n, cells in enumerate(islice(rows, _MOST_ROWS + 1), 1)
+        if "".join(cells).strip()
+    ]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return "" if value is None else str(value).lower()
+
+
+def write_xlsx(path: Path, columns: Sequence[str], rows: Rows) -> int:
+    """Every cell is text, so none is a formula. Returns how many texts needed the second sheet."""
+    import xlsxwriter
+
+    overflow, texts, parts = None, 0, 0
+    with (
+        path.open("wb") as file,
+        xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book,
+    ):
+        sheet = book.add_worksheet("Items")
+        sheet.freeze_panes(1, 1)
+        sheet.set_column(0, len(columns) - 1, 22)
+        sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
+        for number, row in enumerate(rows, 1):
+            if number > _MOST_ROWS:
+                raise FineError(f"A sheet holds {_MOST_ROWS:,} rows. Export as CSV or Parquet.")
+            for index, column in enumerate(columns):
+                text = as_text(row[column])
+                # XlsxWriter would take <r>…</r> for markup of its own.
+                is_markup = text.startswith("<r>") and text.endswith("</r>")
+                if too_long_for_a_cell(text) or is_markup or _CONTINUED.search(text):
+                    overflow = overflow or book.add_worksheet(_OVERFLOW)
+                    texts += 1
+                    for start in range(_PART, max(len(text), _PART + 1), _PART):
+                        overflow.write_string(parts, 0, str(texts))
+                        overflow.write_string(parts, 1, f"|{text[start : start + _PART]}|")
+                        parts += 1
+                    text = f"{text[:_PART]} [continued on sheet {_OVERFLOW}, text {texts}]"
+                if text:
+                    sheet.write_string(number, index, text)
+    return texts
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return str(value)
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def read_parquet(content: bytes, name: str) -> list[dict[str, object]]:
+    import pyarrow
+    import pyarrow.parquet
+
+    records: list[dict[str, object]] = []
+    unpacked = 0
+    try:
+        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
+        groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+        if file.metadata.num_rows > _MOST_PARQUET_ROWS:
+            raise FineError(f"{name} has more than the limit of {_MOST_PARQUET_ROWS:,} rows.")
+        if sum(group.total_byte_size for group in groups) > MAX_UNPACKED_BYTES:
+            raise too_large(name)
+        for batch in file.iter_batches(256):
+            # A dictionary-encoded column unpacks to far more than the file declares.
+            if (unpacked := unpacked + batch.nbytes) > MAX_UNPACKED_BYTES:
+                raise too_large(name)
+            records += batch.to_pylist()
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise FineError(f"{name} is not a readable Parquet file.") from error
+    return records
+
+
+def write_parquet(path: Path, columns: Sequence[str], rows: Rows, flags: Iterable[str]) -> None:
+    """Columns are text, except for the `flags`, which are booleans."""
+    import pyarrow
+    import pyarrow.parquet
+
+    flags, remaining = set(flags), iter(rows)
+    schema = pyarrow.schema(
+        (c, pyarrow.bool_() if c in flags else pyarrow.string()) for c in columns
+    )
+    with pyarrow.parquet.ParquetWriter(path, schema) as writer:
+        while batch := list(islice(remaining, 2000)):
+            data = {
+                c: [row[c] if c in flags else as_text(row[c]) for row in batch] for c in columns
+            }
+            writer.write_table(pyarrow.table(data, schema))
