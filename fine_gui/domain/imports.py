@@ -1,6 +1,7 @@
 """Results that another tool produced, before they are stored."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from fine_gui.domain.items import Item
@@ -28,7 +29,7 @@ class ImportedItem:
     labels: tuple[ImportedLabel, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ImportedRun:
     format: str
     model: str
@@ -39,7 +40,7 @@ class ImportedRun:
     identity: str = ""  # the tool's own id for the evaluation
     source: bytes = field(default=b"", repr=False)  # kept where a corrected copy can be made
 
-    @property
+    @cached_property
     def has_choices(self) -> bool:
         return any(Call.FORWARD in each.responses for each in self.items)
 

@@ -234,6 +234,7 @@ def zipped(**members):
         ("a.xlsx", zipped(other="{}"), "not a readable XLSX"),
         ("a.parquet", b"PAR1 nonsense", "not a readable Parquet"),
         ("a.csv", b"question,answer\n", "holds no results"),
+        ("a.csv", b"id,question,answer\n1,Q,A\nTotal,,\n", "line 3: this row has no question"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

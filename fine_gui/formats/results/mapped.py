@@ -180,6 +180,9 @@ def read_mapped(table: Table, name: str, mapping: ColumnMap, flip: bool) -> list
     for row in table.rows:
         model = cell(row, "model").strip() or UNKNOWN
         question, answer, note = cell(row, "question"), cell(row, "response"), cell(row, "note")
+        # A totals row or a footer must not join the denominator.
+        if not row.has(columns["question"]) or not (question + answer).strip():
+            raise row.error("this row has no question. Remove it if it is not a result.")
         verdicts = {}
         if judge and is_raw and cell(row, "judge").strip():
             verdicts[judge] = Reply.of(cell(row, "judge"))

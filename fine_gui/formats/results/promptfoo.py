@@ -55,7 +55,7 @@ def _question(prompt: str) -> str:
 
 
 def _item(row: Mapping[str, Any], repeats: Counter[str], flip: bool) -> ImportedItem:
-    item_id = text(row["testIdx"])
+    item_id = str(int(row["testIdx"]))
     repeats[item_id] += 1
     item_id += f"#{repeats[item_id]}" * (repeats[item_id] > 1)
     about = {**(row.get("vars") or {}), **((row.get("testCase") or {}).get("metadata") or {})}
