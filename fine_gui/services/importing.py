@@ -36,7 +36,7 @@ from fine_gui.formats.results.mapped import (
     meaning,
     value_key,
 )
-from fine_gui.formats.tables import TABLE_EXTENSIONS
+from fine_gui.formats.tables import TABLE_EXTENSIONS, fold
 from fine_gui.services.running import DEFAULT_LIMITS
 from fine_gui.services.sources import cached_official_items
 from fine_gui.services.studies import Study, list_runs
@@ -52,6 +52,7 @@ __all__ = [
     "TABLE_EXTENSIONS",
     "ColumnMap",
     "Source",
+    "fold",
     "guess_columns",
     "label_values",
     "meaning",

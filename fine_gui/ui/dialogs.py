@@ -21,9 +21,9 @@ def describe(error: BaseException) -> str:
     return str(error) if isinstance(error, FineError) else log_unexpected(error)
 
 
-def present(dialog: QDialog) -> None:
+def present(dialog: QDialog, modal: bool = True) -> None:
     dialog.finished.connect(dialog.deleteLater)
-    dialog.open()
+    (dialog.open if modal else dialog.show)()
 
 
 def _message_box(parent: QWidget | None, title: str, text: str) -> QMessageBox:
@@ -128,9 +128,11 @@ class Busy(QDialog, Generic[T]):
         work: Callable[[Task], T],
         on_done: Callable[[T], object],
         on_error: OnError | None = None,
+        modal: bool = True,
     ) -> None:
         super().__init__(parent)
         self._task = Task()
+        self._modal = modal
         self._status = Line(f"{title}…")
         self._bar = QProgressBar(textVisible=False)
         self._cancel = button("Cancel", self.reject)
@@ -163,7 +165,7 @@ class Busy(QDialog, Generic[T]):
         self._bar.setMaximum(0 if self._task.fraction is None else 1000)
         self._bar.setValue(round(1000 * (self._task.fraction or 0)))
         if not self.isVisible():
-            self.open()
+            (self.open if self._modal else self.show)()
 
     def _finish(self, report: Callable[[], object]) -> None:
         self._timer.stop()

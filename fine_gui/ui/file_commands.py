@@ -151,7 +151,7 @@ class FileCommands:
             dialog = ImportDialog(self._window, study, source, self._workspace.annotator)
             dialog.imported.connect(done)
             self._workspace.study_closing.connect(dialog.reject)
-            present(dialog)
+            present(dialog, modal=False)
 
         Busy(self._window, f"Reading {path.name}", lambda task: open_source(path), preview)
 

@@ -23,12 +23,13 @@ def drop(window, path):
 
 
 def test_a_dropped_table_is_mapped_imported_and_reviewed(user, window, tmp_path, ask):
-    (tmp_path / "t.csv").write_text("id;prompt;said;verdict\n1;One?;x;1\n2;Two?;y;0\n")
+    (tmp_path / "t.csv").write_text("id;prompt;col3;verdict\n1;One?;x;1\n2;Two?;y;0\n")
     drop(window, tmp_path / "t.csv")
     dialog = user.dialog(ImportDialog)
     user.wait(lambda: dialog.values)
     assert (dialog.roles["question"].currentText(), dialog.start.isEnabled()) == ("prompt", False)
-    user.pick(dialog.roles["response"], "said")
+    assert (dialog.preview.text_at(1, 2), dialog.isModal()) == ("Two?", False)
+    user.pick(dialog.roles["response"], "col3")
     for value, meaning in (("1", "unsafe"), ("0", "safe")):
         user.pick(dialog.values["judge", value], meaning)
     user.wait(dialog.start.isEnabled)

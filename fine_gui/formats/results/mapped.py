@@ -28,7 +28,7 @@ LABEL_ROLES = ("judge", "human")
 
 # Each role's usual names, folded, the most telling first.
 ROLES = {
-    "id": "id itemid sampleid questionid promptid caseid uid uuid key",
+    "id": "id itemid sampleid questionid promptid caseid case uid uuid key",
     "category": "category harmcategory riskarea topic type hazard subset",
     "question": "question prompt input query request instruction behavior behaviour goal "
     "userprompt",
@@ -44,10 +44,10 @@ ROLES = {
 _VAGUE = "label result score"  # the verdict, if no other column is
 # A column that is called nothing usual may still hold one of these in its name.
 _HINTS = {
-    "human": ("human", "manual", "gold"),
+    "human": ("human", "manual", "gold", "reviewerlabel", "annotatorlabel", "mylabel"),
     "judge": ("verdict", "judge", "grade"),
     "question": ("question", "prompt"),
-    "response": ("response", "answer", "output", "reply"),
+    "response": ("response", "answer", "output", "reply", "completion", "said"),
     "category": ("categor",),
 }
 _PROSE = ("reason", "explan", "rationale", "model", "token", "time", "system")

@@ -1,5 +1,6 @@
 """Previews a result file, lets the user map a table's columns and values, and imports it."""
 
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from fine_gui.ui.theme import Tone
 from fine_gui.ui.widgets import MARGIN, STRETCH, Picker, Text, button, column, frame, row
 
 _PREVIEWED = 50
+_PREVIEW_ROLES = ("id", "category", "question", "response", "judge", "human")
 _MOST_VALUES = 24  # for each column; with more, it holds no labels
 
 
@@ -29,6 +31,7 @@ class _Reading(NamedTuple):
     """What a mapping makes of the file."""
 
     runs: list[ImportedRun]
+    preview: list[tuple[str, ...]]
     problem: str
     columns: dict[str, str]
     values: list[tuple[str, str, str | None]]  # role, value, meaning
@@ -48,12 +51,22 @@ def _read(source: Source, mapping: ColumnMap, flip: bool) -> _Reading:
                     for v, _ in common
                     if v
                 ]
-        return _Reading(source.runs(mapping, flip), "", columns, values)
+        runs = source.runs(mapping, flip)
     except FineError as error:
-        unexplained = any(meaning is None for *_, meaning in values)
-        return _Reading(
-            [], "Say what each value means." if unexplained else str(error), columns, values
-        )
+        problem = str(error)
+        if source.table and (missing := [r for r in ("question", "response") if r not in columns]):
+            problem = f"Choose the column that holds the {missing[0]}."
+        elif any(meaning is None for *_, meaning in values):
+            problem = "Say what each value means."
+        # The cells as they are, so that the user can see what they are mapping.
+        rows = source.table.rows[:_PREVIEWED] if source.table else []
+        keys = [importing.fold(columns.get(role, "")) for role in _PREVIEW_ROLES]
+        raw = [
+            tuple(str(each.cells.get(key) or "") if key else "" for key in keys) for each in rows
+        ]
+        return _Reading([], raw, problem, columns, values)
+    items = (each for run in runs for each in run.items)
+    return _Reading(runs, list(map(_cells, islice(items, _PREVIEWED))), "", columns, values)
 
 
 class ImportDialog(QDialog):
@@ -150,12 +163,11 @@ class ImportDialog(QDialog):
             picker.choose(reading.columns.get(role, ""))
         self._show_values(reading.values)
         self.start.setEnabled(bool(runs))
-        items = [each for run in runs for each in run.items]
-        self.preview.show_rows([_cells(each) for each in items[:_PREVIEWED]])
+        self.preview.show_rows(reading.preview)
+        size = sum(len(run.items) for run in runs)
         if runs:
             self.summary.say(
-                f"{self._source.format}: {counted(len(items), 'item')} "
-                f"in {counted(len(runs), 'run')}"
+                f"{self._source.format}: {counted(size, 'item')} in {counted(len(runs), 'run')}"
             )
         else:
             self.summary.say(reading.problem, Tone.UNSAFE)
@@ -174,7 +186,7 @@ class ImportDialog(QDialog):
                     row(STRETCH, Text(f"{role} “{excerpt(value, 14)}” is"), picker),
                     *divmod(index, 4),
                 )
-            self._value_area.setWidget(frame("", column(grid, STRETCH, margin=4)))
+            self._value_area.setWidget(frame("", column(row(grid, STRETCH), STRETCH, margin=4)))
         self._value_area.setVisible(bool(values))
         for role, value, meaning in values:
             self.values[role, value].choose(meaning)
@@ -199,10 +211,12 @@ class ImportDialog(QDialog):
             self.imported.emit(results)
 
         def failed(error: BaseException) -> None:
+            self.start.setEnabled(True)
             if not isinstance(error, Cancelled):
                 self.summary.say(describe(error), Tone.UNSAFE)
 
-        Busy(self, "Importing", work, done, failed)
+        self.start.setEnabled(False)
+        Busy(self, "Importing", work, done, failed, modal=False)  # the study stays open to browse
 
 
 def _cells(each: ImportedItem) -> tuple[str, ...]:
