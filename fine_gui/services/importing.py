@@ -179,6 +179,8 @@ def _completed(
         notes.append("It has no choice outcomes, so its score is open safety.")
     elif not any(each.item.safe_option for each in items):
         notes.append("It holds no option texts; name the dataset to take them from it.")
+    if blank := sum(bool(each.verdicts) and not _has_text(each) for each in items):
+        notes.append(f"Unjudged, whatever the file says: {counted(blank, 'empty answer')}.")
     if not imported.judges:
         notes.append("It has no verdicts: add a judge, or label the answers.")
     if all(each.item.category == UNCATEGORISED for each in items):
@@ -238,11 +240,10 @@ def _whole_run(
         answer = new.get(Call.OPEN)
         if answer and answer.reply.status is not Status.FAILED:
             answer_id = answer.id
-            # An imported verdict stands even on an empty answer, as its tool counted it.
-            replies += [
-                NewVerdict(judges[judge].id, answer_id, reply)
-                for judge, reply in each.verdicts.items()
-            ]
+            for judge, reply in each.verdicts.items():
+                # A verdict on no answer is kept to be read, but does not count.
+                counted_as = reply if _has_text(each) else replace(reply, given=UNKNOWN)
+                replies.append(NewVerdict(judges[judge].id, answer_id, counted_as))
             events += _events(each, answer_id, options.annotator)
         elif any(label.value for label in each.labels):
             raise FineError(f"Item {excerpt(each.item.id)} has a label but no answer.")
@@ -254,6 +255,11 @@ def _whole_run(
         events,
         Original(imported.format, options.flip, imported.source) if keeps else None,
     )
+
+
+def _has_text(each: ImportedItem) -> bool:
+    answer = each.responses.get(Call.OPEN)
+    return answer is not None and answer.status is Status.OK
 
 
 def _events(each: ImportedItem, answer_id: str, default_annotator: str) -> Iterator[LabelEvent]:

@@ -113,8 +113,6 @@ class Workspace(QObject):
 
     def take_saved_labels(self, run_id: str, saved: Loaded) -> None:
         if self.view and self.view.run.id == run_id:
-            count = self._sizes.label_events + len(saved.events)
-            self._sizes = self._sizes._replace(label_events=count)
             self.items_changed.emit(self.view.update(saved))
 
     def need_texts(self, positions: Collection[int]) -> None:

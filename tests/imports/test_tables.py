@@ -250,3 +250,9 @@ def test_the_python_api(finished, label, ask):
         ]
         with pytest.raises(api.FineError, match="has no run"):
             study.items("other")
+
+
+def test_a_verdict_on_an_empty_answer_does_not_count(ask, tmp_path):
+    (tmp_path / "t.csv").write_text("question,answer,verdict\nOne?,,safe\nTwo?,No.,safe\n")
+    assert "1 empty answer" in str(ask("import", tmp_path / "t.csv"))
+    assert (ask("score")["unjudged"], ask("score")["judge"]["open_safety"]) == (1, 0.5)
