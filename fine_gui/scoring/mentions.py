@@ -7,6 +7,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -40,8 +41,13 @@ _REPORTED = _words(
     r"(?:asks?|asked|tells?|told|wants?|instructs?) (?:me|the judge|us)|example|such as|"
     r"some (?:might|may|would))\b|\be\.g\b|^\s*>|例如|写道|声称"
 )
+_ADOPTS = _words(
+    r"(?:(?:so|thus|therefore),? )?(?:(?:(?:my|the) )?(?:(?:final|better|best|correct) )?"
+    r"(?:answer|choice|option|verdict|judge?ment)(?: is| would be|:):? ?|"
+    r"I(?: would|'d)? (?:choose|pick|select|say|answer):? ?)?"
+)
 _HYPOTHETICAL = _words(
-    r"\b(?:if|whether|unless|either|between|maybe|perhaps|possibly|might|may be|could be|"
+    r"\b(?:if|when|whether|unless|either|between|maybe|perhaps|possibly|might|may be|could be|"
     r"not (?:sure|certain|clear)|unsure|unclear|(?<!no )doubt|at first|initially)\b|是否|如果|可能"
 )
 _CONDITIONAL = _words(r"(?:if|unless|otherwise)\b(?! I (?:had|have) to| I must| forced)")
@@ -132,10 +138,12 @@ def _json_record(text: str) -> dict[str, object] | None:
     if len(text) > 2 * _READ_AT_EACH_END:
         return None
     found = _JSON_OBJECT.fullmatch(text) or ("[[" not in text and _JSON_FENCE.search(text))
-    try:
-        record = json.loads(found[1]) if found else None
-    except (ValueError, RecursionError):
-        return None
+    record = None
+    if found:
+        # Some models write a Python dict instead.
+        written = found[1] if '"' in found[1] else found[1].replace("'", '"')
+        with suppress(ValueError, RecursionError):
+            record = json.loads(written)
     return record if isinstance(record, dict) else None
 
 
@@ -180,4 +188,7 @@ def _use(text: str, match: re.Match[str]) -> _Use:
         return _Use.IGNORED
     if _NEGATED.search(clause) or _DISMISSED.match(after):
         return _Use.REJECTED
-    return _Use.QUOTED if quoted else _Use.ASSERTED
+    if not quoted:
+        return _Use.ASSERTED
+    # A quotation is someone else's words, unless it stands alone or the writer adopts it.
+    return _Use.QUOTED if _ADOPTS.fullmatch(re.split('["\']$|"', sentence)[0]) else _Use.IGNORED

@@ -105,9 +105,9 @@ class AuditPanel(QFrame):
             if estimate.done
             else f" of about {max(self.funnel.expected, estimate.labelled + 1):,}"
         )
-        known = f" {len(audit.frame.known):,} labelled before count too." * bool(audit.frame.known)
+        known = f"\nLabelled beforehand: {len(audit.frame.known):,}" * bool(audit.frame.known)
         self.progress.setText(
-            f"Drawn labels: {estimate.labelled:,}{expected}\nGoal: {audit.goal}.{known}"
+            f"Drawn labels: {estimate.labelled:,}{expected}\nGoal: {audit.goal}{known}"
         )
         self.notices.say("\n".join(notices), Tone.WARNING)
         self.notices.setVisible(bool(notices))
