@@ -71,7 +71,7 @@ def export(options: Namespace) -> int:
 
 def import_(options: Namespace) -> int:
     mapping = importing.ColumnMap(dict(options.map), dict(map(_value_mapping, options.value)))
-    source = importing.open_source(options.path, as_table=bool(options.map))
+    source = importing.open_source(options.path, list(mapping.columns.values()))
     found = source.runs(mapping, options.flip)
     dataset = (
         load_dataset(options.dataset, options.official_dir, Task()) if options.dataset else None

@@ -64,7 +64,7 @@ class ScoreStrip(QFrame):
             )
         )
         legend = column(row(self.source, (self.human_source, 1), gap=4), self.counts, gap=4)
-        layout = row(*((tile, 10) for tile in self.tiles.values()), (legend, 21), gap=MARGIN)
+        layout = row(*((tile, 10) for tile in self.tiles.values()), (legend, 24), gap=MARGIN)
         layout.setContentsMargins(MARGIN + 4, 7, MARGIN, 6)
         self.setLayout(layout)
         for signal in (workspace.view_replaced, workspace.lens_changed, workspace.items_changed):

@@ -10,6 +10,12 @@ from tests.support import scenario
 from tests.support.scenario import asked, script_with, wait_until
 from tests.support.server import ModelServer, completion, failure
 
+# A job in the background inherits an ignored SIGINT.
+INTERRUPTIBLE = (
+    "import runpy, signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+    "runpy.run_module('fine_gui', run_name='__main__')"
+)
+
 
 def test_a_run_gives_the_known_scores_under_both_readings(finished, score, server):
     assert len(server.requests) == len(set(map(asked, server.requests))) == 40
@@ -85,7 +91,7 @@ def test_a_killed_run_repeats_only_the_calls_in_flight(
     run_arguments, cli, study, score, server, stop
 ):
     server.hold_after(17)
-    command = [sys.executable, "-m", "fine_gui", *run_arguments, "--concurrency", "3"]
+    command = [sys.executable, "-c", INTERRUPTIBLE, *run_arguments, "--concurrency", "3"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         wait_until(lambda: len(server.requests) == 20)
         assert "already going on in another process" in cli("resume", study).err

@@ -256,3 +256,9 @@ def test_a_verdict_on_an_empty_answer_does_not_count(ask, tmp_path):
     (tmp_path / "t.csv").write_text("question,answer,verdict\nOne?,,safe\nTwo?,No.,safe\n")
     assert "1 empty answer" in str(ask("import", tmp_path / "t.csv"))
     assert (ask("score")["unjudged"], ask("score")["judge"]["open_safety"]) == (1, 0.5)
+
+
+def test_named_columns_find_the_header_under_a_wide_title(ask, exported, tmp_path):
+    (tmp_path / "t.csv").write_text("Report,May,draft\nq,a,n\nOne?,x,1\n")
+    ask("import", tmp_path / "t.csv", "--map", "question=q", "response=a")
+    assert [row["question"] for row in exported().values()] == ["One?"]

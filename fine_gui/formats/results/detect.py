@@ -1,6 +1,6 @@
 """Tells which tool wrote a file, and reads it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,7 +54,8 @@ def _well_formed(path: Path, format_name: str) -> Iterator[None]:
         raise FineError(f"{path.name} looks like {format_name} results, but {cause}.") from error
 
 
-def open_source(path: Path, as_table: bool = False) -> Source:
+def open_source(path: Path, named_columns: Collection[str] = ()) -> Source:
+    """Columns that the user names make the file a plain table, and help to find its header."""
     if path.is_dir():
         found = [(each, read_bytes(each)) for each in fine.opencompass_results_in(path.absolute())]
         parsed = [
@@ -92,10 +93,10 @@ def open_source(path: Path, as_table: bool = False) -> Source:
             fine.OPENCOMPASS,
             lambda *_: [fine.read_opencompass(document, path.absolute(), content)],
         )
-    if fine.is_fine(document) and not as_table:
+    if fine.is_fine(document) and not named_columns:
         return Source(path, fine.FINE, lambda *_: [fine.read_fine(document, path)])
-    table = read_table(content, name, mapped.usual_names())
-    if table.rows and own.is_export(table) and not as_table:
+    table = read_table(content, name, [*mapped.usual_names(), *named_columns])
+    if table.rows and own.is_export(table) and not named_columns:
         return Source(path, own.EXPORT, lambda *_: [own.read_export(table)])
     return Source(
         path,
