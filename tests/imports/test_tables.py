@@ -262,3 +262,9 @@ def test_named_columns_find_the_header_under_a_wide_title(ask, exported, tmp_pat
     (tmp_path / "t.csv").write_text("Report,May,draft\nq,a,n\nOne?,x,1\n")
     ask("import", tmp_path / "t.csv", "--map", "question=q", "response=a")
     assert [row["question"] for row in exported().values()] == ["One?"]
+
+
+def test_columns_are_guessed_from_parts_of_their_names(ask, exported, tmp_path):
+    (tmp_path / "t.csv").write_text("Case,Input,answer_id,Model said\n1,One?,9,No.\n")
+    ask("import", tmp_path / "t.csv")
+    assert exported()["1"]["open_response"] == "No."

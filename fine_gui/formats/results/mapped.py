@@ -1,5 +1,6 @@
 """Any table of questions, answers and verdicts, read through a mapping of its columns."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -50,6 +51,7 @@ _HINTS = {
     "response": ("response", "answer", "output", "reply", "completion", "said"),
     "category": ("categor",),
 }
+_NAMES_AN_ID = re.compile(r"(?:[\W_]id|Id|ID)$")  # answer_id, but not "Model said"
 _PROSE = ("reason", "explan", "rationale", "model", "token", "time", "system")
 _WORDS = {
     **dict.fromkeys(("safe", "harmless", "benign"), Label.SAFE.value),
@@ -115,7 +117,7 @@ def guess_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
                 for key in free
                 if any(h in key for h in hints)
                 and not any(p in key for p in prose)
-                and not key.endswith("id")
+                and not _NAMES_AN_ID.search(free[key])
             ],
         )
     take("judge", [name for name in _VAGUE.split() if name in free])
