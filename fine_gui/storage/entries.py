@@ -27,6 +27,8 @@ class EntryKind(StrEnum):
     IMPORT_SOURCE = "import source"
     RUN_NAME = "run name"
     RUN_REMOVAL = "run removal"
+    ADOPTED_JUDGE = "adopted judge"
+    TRIAL_JUDGE = "trial judge"
 
 
 class StoredEntry(NamedTuple):
