@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from fine_gui.domain.annotations import NO_ANNOTATIONS, Annotations
 from fine_gui.domain.imports import ImportedLabel
-from fine_gui.domain.labels import LabelEvent, Vote, last_ruling, resolve
+from fine_gui.domain.label_resolving import Vote, last_ruling, resolve
+from fine_gui.domain.labels import LabelEvent
 from fine_gui.scoring.annotation_kinds import ANNOTATION_KINDS, AnnotationKind
 from fine_gui.scoring.outcomes import Outcome
 

@@ -7,7 +7,8 @@ from itertools import chain
 from sqlalchemy import func, select
 
 from fine_gui.domain.corrections import CORRECTION_KEYS
-from fine_gui.domain.labels import LabelEvent, labels_changed
+from fine_gui.domain.label_carrying import labels_changed
+from fine_gui.domain.labels import LabelEvent
 from fine_gui.storage import schema
 from fine_gui.storage.database import Study
 from fine_gui.storage.labels import Histories, read_histories

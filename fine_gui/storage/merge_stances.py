@@ -15,7 +15,8 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from fine_gui.domain.corrections import HUMAN_FORWARD, HUMAN_REVERSE
-from fine_gui.domain.labels import LabelEvent, in_order, times_of_changes
+from fine_gui.domain.label_carrying import times_of_changes
+from fine_gui.domain.labels import LabelEvent, in_order
 from fine_gui.domain.replies import Call, Status
 from fine_gui.domain.stance_parts import (
     LABEL,

@@ -4,17 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fine_gui.domain.label_carrying import stances, worth_carrying
 from fine_gui.domain.label_edits import next_event
-from fine_gui.domain.labels import (
-    Action,
-    Label,
-    LabelEdit,
-    LabelEvent,
-    Picked,
-    resolve,
-    stances,
-    worth_carrying,
-)
+from fine_gui.domain.label_resolving import resolve
+from fine_gui.domain.labels import Action, Label, LabelEdit, LabelEvent, Picked
 from fine_gui.scoring.votes import resolve_annotations
 
 HERE, THERE = "here", "there"

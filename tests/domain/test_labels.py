@@ -1,7 +1,9 @@
 import pytest
 
+from fine_gui.domain.label_carrying import stances
 from fine_gui.domain.label_edits import next_event
-from fine_gui.domain.labels import Action, Label, LabelEdit, resolve, stances
+from fine_gui.domain.label_resolving import resolve
+from fine_gui.domain.labels import Action, Label, LabelEdit
 
 
 def history(*steps):

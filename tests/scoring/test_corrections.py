@@ -6,15 +6,9 @@ from collections import Counter
 import pytest
 
 from fine_gui.domain.corrections import exclusion
+from fine_gui.domain.label_carrying import history_as_seen, stances, worth_carrying
 from fine_gui.domain.label_edits import next_event
-from fine_gui.domain.labels import (
-    Action,
-    Label,
-    LabelEdit,
-    history_as_seen,
-    stances,
-    worth_carrying,
-)
+from fine_gui.domain.labels import Action, Label, LabelEdit
 from fine_gui.domain.replies import Status
 from fine_gui.scoring.best import Basis, best_figure
 from fine_gui.scoring.item_profiles import Profiles

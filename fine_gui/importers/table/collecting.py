@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.imports import ImportedItem, ImportedLabel
-from fine_gui.domain.labels import resolve
+from fine_gui.domain.label_resolving import resolve
 from fine_gui.domain.replies import Reply
 from fine_gui.domain.text import excerpt
 from fine_gui.formats.datasets import Ids

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fine_gui.domain.errors import FineError
+from fine_gui.domain.label_carrying import labels_changed, latest_events
 from fine_gui.domain.label_edits import next_event
-from fine_gui.domain.labels import LabelEdit, LabelEvent, labels_changed, latest_events
+from fine_gui.domain.labels import LabelEdit, LabelEvent
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted, timestamp_after
 from fine_gui.formats.exports import write_rows

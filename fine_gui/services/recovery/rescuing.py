@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fine_gui.domain.errors import FineError
-from fine_gui.domain.labels import LabelEvent, labels_changed, latest_events
+from fine_gui.domain.label_carrying import labels_changed, latest_events
+from fine_gui.domain.labels import LabelEvent
 from fine_gui.domain.runs import unused_name
 from fine_gui.domain.text import counted
 from fine_gui.formats.exports import write_rows

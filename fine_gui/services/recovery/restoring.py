@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fine_gui.domain.errors import FineError
-from fine_gui.domain.labels import labels_changed
+from fine_gui.domain.label_carrying import labels_changed
 from fine_gui.domain.text import counted
 from fine_gui.formats.files import replacing
 from fine_gui.services.recovery.backups import Backup, back_up, local_time, named

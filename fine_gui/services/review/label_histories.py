@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+from fine_gui.domain.label_carrying import worth_carrying
 from fine_gui.domain.label_edits import next_event
-from fine_gui.domain.labels import LabelEdit, LabelEvent, in_order, worth_carrying
+from fine_gui.domain.labels import LabelEdit, LabelEvent, in_order
 from fine_gui.domain.text import timestamp_after
 from fine_gui.storage.outcomes import Carried, Loaded
 

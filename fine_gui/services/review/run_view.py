@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import compress
 
 from fine_gui.domain.judges import Judge
-from fine_gui.domain.labels import Label, LabelEdit, LabelEvent, stances
+from fine_gui.domain.label_carrying import stances
+from fine_gui.domain.labels import Label, LabelEdit, LabelEvent
 from fine_gui.domain.runs import Run
 from fine_gui.scoring.groups import Groups
 from fine_gui.scoring.metrics import Scores, Tally

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from fine_gui.domain.corrections import CHOICE_KEYS, EXCLUDED, REASON_COLUMN, TAGS, choices_hash
 from fine_gui.domain.judges import Judge
-from fine_gui.domain.labels import Label, LabelEvent, history_as_seen
+from fine_gui.domain.label_carrying import history_as_seen
+from fine_gui.domain.labels import Label, LabelEvent
 from fine_gui.domain.replies import FINE_CALLS, Call, Reply, Status
 from fine_gui.domain.runs import Run
 from fine_gui.formats.context_cells import CONTEXT_COLUMNS, context_cells

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fine_gui.domain.imports import ImportedItem, ImportedRun, ToolTotal
-from fine_gui.domain.labels import DECIDED, Label, resolve
+from fine_gui.domain.label_resolving import resolve
+from fine_gui.domain.labels import DECIDED, Label
 from fine_gui.domain.replies import Call, Status
 from fine_gui.domain.text import counted, percent
 from fine_gui.scoring.readings import read_verdict

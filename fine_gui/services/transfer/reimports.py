@@ -7,7 +7,8 @@ from itertools import chain, islice
 from fine_gui.domain.annotations import Annotations
 from fine_gui.domain.corrections import CHOICE_KEYS, TAGS, joined_tags, split_tags
 from fine_gui.domain.imports import ImportedItem, ImportedLabel, ImportedRun
-from fine_gui.domain.labels import LabelEvent, in_order, resolve
+from fine_gui.domain.label_resolving import resolve
+from fine_gui.domain.labels import LabelEvent, in_order
 from fine_gui.domain.replies import Call
 from fine_gui.domain.text import counted
 from fine_gui.services.review.labelling import joined_labellers

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QHideEvent, QShowEvent, QTextCursor
 
-from fine_gui.domain.labels import Action, Label, LabelEvent, Picked, history_as_seen
+from fine_gui.domain.label_carrying import history_as_seen
+from fine_gui.domain.labels import Action, Label, LabelEvent, Picked
 from fine_gui.domain.replies import Call
 from fine_gui.domain.text import counted
 from fine_gui.scoring.annotation_kinds import AnnotationKind

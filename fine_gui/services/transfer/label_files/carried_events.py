@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from fine_gui.domain.labels import LabelEvent, worth_carrying
+from fine_gui.domain.label_carrying import worth_carrying
+from fine_gui.domain.labels import LabelEvent
 
 
 class CarriedEvents:

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from fine_gui.domain.corrections import CHOICE_KEYS, CORRECTION_KEYS, TAGS
 from fine_gui.domain.imports import ImportedLabel
-from fine_gui.domain.labels import DECIDED, Action, Label, LabelEvent, Rule, last_ruling, resolve
+from fine_gui.domain.label_resolving import last_ruling, resolve
+from fine_gui.domain.labels import DECIDED, Action, Label, LabelEvent, Rule
 from fine_gui.formats.label_files import ItemCells, LabelRow, moment_in
 from fine_gui.formats.resaved_cells import is_same_cell
 from fine_gui.scoring.annotation_kinds import annotation_cells

@@ -1,7 +1,8 @@
 """Sets what a file brings from another copy of the study against what was said here since."""
 
 from fine_gui.domain.corrections import TAGS
-from fine_gui.domain.labels import Action, times_of_changes
+from fine_gui.domain.label_carrying import times_of_changes
+from fine_gui.domain.labels import Action
 from fine_gui.domain.stance_parts import (
     LABEL,
     NOTE,

@@ -8,7 +8,8 @@ from dataclasses import replace
 from fine_gui.domain.corrections import CORRECTION_KEYS
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.imports import ImportedLabel
-from fine_gui.domain.labels import Action, LabelEdit, LabelEvent, Picked, resolve
+from fine_gui.domain.label_resolving import resolve
+from fine_gui.domain.labels import Action, LabelEdit, LabelEvent, Picked
 from fine_gui.domain.text import counted, digest, excerpt, storable
 from fine_gui.formats.label_files import LabelFile, LabelRow
 from fine_gui.formats.rows import fold

@@ -1,6 +1,7 @@
 """Rows that speak for one annotator: written by hand, exported as labels, or rescued."""
 
-from fine_gui.domain.labels import DECIDED, LabelEvent, Rule, resolve
+from fine_gui.domain.label_resolving import resolve
+from fine_gui.domain.labels import DECIDED, LabelEvent, Rule
 from fine_gui.formats.label_files import LabelRow
 from fine_gui.services.transfer.label_files.other_copies import (
     wish_from_another_copy,

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from fine_gui.domain.annotations import NO_ANNOTATIONS, Annotations
 from fine_gui.domain.imports import ImportedLabel
-from fine_gui.domain.labels import Label, LabelEvent, resolve, stances
+from fine_gui.domain.label_carrying import stances
+from fine_gui.domain.label_resolving import resolve
+from fine_gui.domain.labels import Label, LabelEvent
 from fine_gui.domain.text import counted
 from fine_gui.scoring.annotation_kinds import noun_for
 from fine_gui.scoring.votes import resolve_annotations
