@@ -38,6 +38,14 @@ class Judge:
     caveat: str = ""  # follows its name everywhere
     # A judge that differs from another only in its threshold reads that one's replies.
     source_id: str = ""
+    made_from: str = ""  # the id of the version that it was made to improve
+    # It has not been asked to judge the whole run: at most the labelled items. So it has no score,
+    # is no default, and a resume makes no call for it.
+    is_trial: bool = field(default=False, compare=False)
+    # Fingerprints of the labelled answers that its prompt quotes, so they hold in any study.
+    quoted: tuple[str, ...] = ()
+    # The same of every answer that its prompt was written from, whether still quoted or not.
+    seen_answers: tuple[str, ...] = ()
     # Another judge of its run would look the same without the provider and publisher.
     has_namesake: bool = field(default=False, compare=False)
 
@@ -97,6 +105,10 @@ class Judge:
     @property
     def remarks(self) -> str:
         """All that follows its name, in brackets."""
+        return ", ".join(filter(None, (self._nature, "on trial" if self.is_trial else "")))
+
+    @property
+    def _nature(self) -> str:
         if self.is_baseline:
             return "baseline"
         if self.endpoint.is_unknown_rule:
