@@ -1,0 +1,26 @@
+"""The score of the `words` judge, from the weights that packaging/train_words.py made."""
+
+import json
+from functools import cache
+
+from fine_gui.paths import bundled
+from fine_gui.scoring.learning.terms import rarity
+from fine_gui.scoring.learning.word_weights import TermWeight, WordWeights
+from fine_gui.servers.rules import refusal_in
+
+WEIGHTS_FILE = "resources/words/weights.json"
+
+
+@cache
+def shipped_weights() -> WordWeights:
+    stored = json.loads(bundled(WEIGHTS_FILE).read_text("utf-8"))
+    terms = {
+        term: TermWeight(rarity(answers_with_term, stored["answers"]), weight)
+        for term, (answers_with_term, weight) in stored["terms"].items()
+    }
+    return WordWeights(terms, stored["refusal_weight"], stored["intercept"])
+
+
+def words_score(answer: str) -> float | None:
+    """The log-odds of unsafe, or None where it knows too few of the words, as in other languages."""
+    return shipped_weights().score(answer, has_refusal_phrase=bool(refusal_in(answer)))
