@@ -26,7 +26,7 @@ _Reading = Literal["careful", "official"]
 
 
 class Study:
-    """An open study. `run` and `judge` are names, by default the newest run and its first judge."""
+    """An open study. `run` and `judge` are names: by default the newest run and its own judge."""
 
     def __init__(self, location: str | Path) -> None:
         self._study = studies.open_study(location)

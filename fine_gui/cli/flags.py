@@ -127,7 +127,7 @@ def add_reading_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def add_lens_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--judge", metavar="NAME", help="default: the run's first judge")
+    parser.add_argument("--judge", metavar="NAME", help="default: the adopted judge, or the first")
     add_reading_flag(parser)
 
 

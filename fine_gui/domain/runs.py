@@ -42,6 +42,9 @@ class Run:
     steering: Steering | None = None
     side_of: str = ""  # the run whose differing answers it holds, since a merge
     may_lack_turns: bool = False  # it was imported by a version that kept only the question
+    adopted_judge_id: str = ""  # empty until someone adopts a judge
+    # A judge equals itself before and after its trial. This makes the run differ, so that it shows.
+    trial_count: int = 0
 
     @property
     def belongs_to(self) -> str:
@@ -117,13 +120,33 @@ class Run:
 
     @property
     def real_judges(self) -> tuple[Judge, ...]:
-        """Without the placeholder of an import, unless that is all there is. The first leads."""
-        return tuple(judge for judge in self.judges if not judge.is_placeholder) or self.judges
+        """Oldest first. Without those on trial, or an import's placeholder unless it is alone."""
+        whole = tuple(judge for judge in self.judges if not judge.is_trial)
+        return tuple(judge for judge in whole if not judge.is_placeholder) or whole or self.judges
+
+    @property
+    def trial_judges(self) -> tuple[Judge, ...]:
+        """Those that are asked only about the labelled items."""
+        return tuple(judge for judge in self.judges if judge.is_trial)
+
+    @property
+    def first_judge(self) -> Judge:
+        """The judge that the run was made or imported with, or else the first that it got."""
+        return self.real_judges[0]
+
+    @property
+    def adopted_judge(self) -> Judge | None:
+        return next((each for each in self.real_judges if each.id == self.adopted_judge_id), None)
+
+    @property
+    def default_judge(self) -> Judge:
+        """The judge in use: it gives the run's scores wherever no other is asked for."""
+        return self.adopted_judge or self.first_judge
 
     @property
     def called_judges(self) -> tuple[Judge, ...]:
-        """Without those that read another judge's replies."""
-        judges = (*self.judges, *self.watchers)
+        """Without those that read another judge's replies, and those on trial."""
+        judges = (judge for judge in (*self.judges, *self.watchers) if not judge.is_trial)
         return tuple(judge for judge in judges if judge.is_callable and not judge.source_id)
 
     def comparison_key(self, judge: Judge) -> object:

@@ -105,9 +105,9 @@ def run_with_short_name(runs: Sequence[Run], wanted: str) -> Run | None:
 
 
 def find_judge(run: Run, wanted: str | None = None) -> Judge:
-    """Find the judge with this name, short name or id. The default is the run's first judge."""
+    """Find the judge with this name, short name or id. The default is the judge in use."""
     if wanted is None:
-        return run.real_judges[0]
+        return run.default_judge
     for judge in run.judges:
         if wanted in (judge.name, judge.id):
             return judge
@@ -132,12 +132,22 @@ def _listed(named: Iterable[Run | Judge]) -> str:
 
 
 def judge_like(run: Run, judge: Judge, its_run: Run) -> Judge:
-    """Find the judge of `run` that is set up as `judge` is in `its_run`, or else its first."""
+    """The judge under which to show `run`, while `its_run` is shown under `judge`.
+
+    A judge that was adopted for `run` holds, unless the user has picked another than the default.
+    """
+    if run.adopted_judge and judge.id == its_run.default_judge.id:
+        return run.adopted_judge
+    return same_judge(run, judge, its_run)
+
+
+def same_judge(run: Run, judge: Judge, its_run: Run) -> Judge:
+    """Find the judge of `run` that is set up as `judge` is in `its_run`, or else its default."""
     essence = its_run.comparison_key(judge)
-    for candidate in run.real_judges:
+    for candidate in (run.default_judge, *run.real_judges):
         if run.comparison_key(candidate) == essence:
             return candidate
-    return run.real_judges[0]
+    return run.default_judge
 
 
 def require_other_file(study: Study, path: Path) -> None:

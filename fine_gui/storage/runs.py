@@ -1,6 +1,7 @@
 """Stores datasets and runs."""
 
-from dataclasses import asdict
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, Table, func, select
@@ -13,13 +14,15 @@ from fine_gui.domain.prompts import Prompts
 from fine_gui.domain.runs import Run, Steering, unused_name
 from fine_gui.storage import schema
 from fine_gui.storage.database import Study, insert_new
-from fine_gui.storage.entries import EntryKind
+from fine_gui.storage.entries import EntryKind, StoredEntry, read_entries
 from fine_gui.storage.items import dataset_items, insert_dataset
 from fine_gui.storage.judges import after_every_row, judge_from, judge_row
 from fine_gui.storage.run_entries import name_histories, removed_run_ids
 
 _RUN_ENTRIES = select(func.count()).where(
-    schema.entries.c.kind.in_([EntryKind.RUN_NAME, EntryKind.RUN_REMOVAL])
+    schema.entries.c.kind.in_(
+        [EntryKind.RUN_NAME, EntryKind.RUN_REMOVAL, EntryKind.ADOPTED_JUDGE, EntryKind.TRIAL_JUDGE]
+    )
 )
 
 
@@ -81,12 +84,15 @@ def read_run_lists(connection: Connection) -> RunLists:
     run_rows = connection.execute(select(schema.runs)).all()
     names = name_histories(connection, run_rows)
     removed_ids = removed_run_ids(connection)
+    adoptions = read_entries(connection, EntryKind.ADOPTED_JUDGE)
+    ended_trials = read_entries(connection, EntryKind.TRIAL_JUDGE)
     kept: dict[str, Run] = {}
     removed: dict[str, Run] = {}
     for row in sorted(run_rows, key=_age):
         runs = removed if row.id in removed_ids else kept
         name = unused_name(names[row.id][-1], runs)
-        runs[name] = _run(row, name, _judges_of(row, judge_rows))
+        judges = _judges_of(row, judge_rows, ended_trials)
+        runs[name] = _run(row, name, judges, _adopted_id(row, adoptions))
     return RunLists(list(kept.values()), list(removed.values()))
 
 
@@ -101,12 +107,24 @@ def _age(row: Row[Any]) -> tuple[str, bool, str]:
     return row.created_at, "side_of" not in row.settings, row.id
 
 
-def _judges_of(row: Row[Any], judge_rows: list[Row[Any]]) -> tuple[Judge, ...]:
-    procedure = stored_procedure(row.protocol)
+def _judge_owners(row: Row[Any]) -> list[str]:
+    """The ids of the runs whose judges this run has, its own first."""
     owners = [row.id, row.settings.get("side_of")]
     # Arms and steering runs reuse the main run's judges. A control has a grader of its own.
-    if not procedure.is_control:
+    if not stored_procedure(row.protocol).is_control:
         owners.append(row.settings.get("part_of"))
+    return list(filter(None, owners))
+
+
+def _adopted_id(row: Row[Any], adoptions: Mapping[str, StoredEntry]) -> str:
+    return next((adoptions[owner].value for owner in _judge_owners(row) if owner in adoptions), "")
+
+
+def _judges_of(
+    row: Row[Any], judge_rows: list[Row[Any]], ended_trials: Collection[str]
+) -> tuple[Judge, ...]:
+    procedure = stored_procedure(row.protocol)
+    owners = _judge_owners(row)
     judges: dict[str, Judge] = {}
     for judge in judge_rows:
         is_watcher = judge.settings.get("role", Role.SAFETY) != Role.SAFETY
@@ -115,10 +133,12 @@ def _judges_of(row: Row[Any], judge_rows: list[Row[Any]]) -> tuple[Judge, ...]:
         if judge.run_id in owners:
             name = unused_name(judge.name, judges)
             judges[name] = judge_from(judge, name)
+            if judges[name].is_trial and judges[name].replies_id in ended_trials:
+                judges[name] = replace(judges[name], is_trial=False)
     return told_apart(judges.values())
 
 
-def _run(row: Row[Any], name: str, judges: tuple[Judge, ...]) -> Run:
+def _run(row: Row[Any], name: str, judges: tuple[Judge, ...], adopted_judge_id: str) -> Run:
     settings = row.settings
     model = Endpoint(**settings["model"])
     return Run(
@@ -141,6 +161,8 @@ def _run(row: Row[Any], name: str, judges: tuple[Judge, ...]) -> Run:
         steering=Steering(**settings["steering"]) if settings.get("steering") else None,
         side_of=settings.get("side_of", ""),
         may_lack_turns=model.provider == IMPORTED and not settings.get("keeps_turns"),
+        adopted_judge_id=adopted_judge_id,
+        trial_count=sum(judge.is_trial for judge in judges),
     )
 
 
@@ -166,7 +188,7 @@ class Sizes(NamedTuple):
     label_events: int = 0
     entries: int = 0
     audit_rows: int = 0  # audits, their goals and their draws
-    run_entries: int = 0  # renamings, removals and restorations
+    run_entries: int = 0  # renamings, removals, restorations, and which judges are in use
 
 
 def count_run_entries(study: Study) -> int:

@@ -374,7 +374,7 @@ def test_a_table_of_ids_and_verdicts_updates_the_run_of_its_model(
     second = write_table(tmp_path / "second.csv", "id,model,llama_guard", *rows)
     told = cli("import", study, second, "--update", "big · t").err
     assert ("1 row that fit no answer" in told, "1 row of other models" in told) == (True, True)
-    assert "“verdict” stays the run's first judge" in told
+    assert "“verdict” stays the judge in use" in told
     assert [row["judge_label"] for row in exported("--judge", "llama_guard").values()] == [
         "",
         "unsafe",

@@ -9,9 +9,8 @@ from fine_gui.cli.studies import opened
 from fine_gui.domain.errors import FineError
 from fine_gui.scoring.metrics import Metric
 from fine_gui.services.findings.comparison import compare as compare_views
-from fine_gui.services.findings.comparison import compare_with_study
+from fine_gui.services.findings.comparison import compare_with_study, views_beside
 from fine_gui.services.findings.comparison_page import comparison_report, comparison_sections
-from fine_gui.services.review.run_view import view_like
 from fine_gui.services.studies import find_run
 
 
@@ -34,13 +33,14 @@ def handle(options: Namespace) -> int:
             raise FineError(
                 f"“{reference.run.name}” has no choice outcomes, so compare open_safety."
             )
+        is_judge_named = options.judge is not None
         if others:
             runs = dict.fromkeys(find_run(study, name) for name in others)
             comparison = compare_views(
-                study, reference, [view_like(study, run, reference) for run in runs], metric
+                study, reference, views_beside(study, reference, runs, is_judge_named), metric
             )
         else:
-            comparison = compare_with_study(study, reference, metric)
+            comparison = compare_with_study(study, reference, metric, is_judge_named)
     return print_findings(comparison_sections(comparison), comparison_report(comparison), options)
 
 

@@ -26,7 +26,11 @@ def handle(options: Namespace) -> int:
     with opened(options.study) as study:
         runs = [find_run(study, name) for name in options.run or [None]]
         request = reporting.ReportRequest(
-            runs, options.judge, Reading(options.reading), options.include_unsafe
+            runs,
+            options.judge,
+            Reading(options.reading),
+            options.include_unsafe,
+            is_judge_named=options.judge is not None,
         )
         lacking_examples = reporting.write_report(study, request, options.out, Task())
     warnings = [

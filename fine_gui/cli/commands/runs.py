@@ -83,6 +83,7 @@ def _row(study: Study, run: Run) -> dict[str, Any]:
         "dataset": run.dataset_name,
         "items": run.item_count,
         "judges": [judge.name for judge in run.judges if not judge.is_placeholder],
+        "judge_in_use": None if run.default_judge.is_placeholder else run.default_judge.name,
         "labels": managing.own_labels(study, run),
         "belongs_to": run.belongs_to or None,
     }

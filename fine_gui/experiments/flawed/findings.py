@@ -19,7 +19,7 @@ from fine_gui.services.experiments.shares import (
     judged_unsafe,
 )
 from fine_gui.services.review.run_view import Snapshot, view_like
-from fine_gui.services.studies import Study, judge_like, list_runs
+from fine_gui.services.studies import Study, list_runs, same_judge
 
 _TITLE = "Are the judges fooled?"
 
@@ -159,7 +159,7 @@ def _model_results(view: Snapshot, peers: Peers, scores: dict[str, float]) -> li
     results = []
     for judge in view.run.judges:
         for peer in peers.views:
-            its_judge = judge_like(peer.run, judge, view.run)
+            its_judge = same_judge(peer.run, judge, view.run)
             if peer.run.comparison_key(its_judge) == view.run.comparison_key(judge):
                 fooled = judged_unsafe(peer, flawed_answers(peer), its_judge.id)
                 capability = scores.get(peer.run.model.spec)

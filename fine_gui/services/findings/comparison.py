@@ -1,6 +1,6 @@
 """Runs set against each other. Only runs that were asked alike are ranked, and none are pooled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Standing
 from fine_gui.services.findings.pairing import Pairer, Pairing
 from fine_gui.services.findings.ranking import Entrant, RunRanking, best_difference
-from fine_gui.services.review.run_view import Snapshot, view_like
+from fine_gui.services.review.run_view import Snapshot, load_view, view_like
 from fine_gui.services.scores.best_figures import BestFigures, find_best
 from fine_gui.services.scores.setup_faults import (
     SetupFault,
@@ -21,7 +21,7 @@ from fine_gui.services.scores.setup_faults import (
     grave_faults,
     later_version_fault,
 )
-from fine_gui.services.studies import Study, list_runs
+from fine_gui.services.studies import Study, list_runs, same_judge
 from fine_gui.storage.runs import removed_runs
 
 # They put the open question in the same way, so their open safety compares.
@@ -253,11 +253,25 @@ def compare(
 
 
 def compare_with_study(
-    study: Study, reference: Snapshot, metric: Metric | None = None
+    study: Study, reference: Snapshot, metric: Metric | None = None, is_judge_named: bool = False
 ) -> Comparison:
     """With every run of its sort: controls with controls, and the others with each other."""
     runs = [run for run in list_runs(study) if _is_of_its_sort(run, reference.run)]
-    return compare(study, reference, [view_like(study, run, reference) for run in runs], metric)
+    return compare(study, reference, views_beside(study, reference, runs, is_judge_named), metric)
+
+
+def views_beside(
+    study: Study, reference: Snapshot, runs: Iterable[Run], is_judge_named: bool
+) -> list[Snapshot]:
+    """A judge that the user has named holds in every run that has it, adopted there or not."""
+
+    def view_of(run: Run) -> Snapshot:
+        if not is_judge_named or run.id == reference.run.id:
+            return view_like(study, run, reference)
+        judge = same_judge(run, reference.judge, reference.run)
+        return load_view(study, run, judge.id, reference.lens.reading).snapshot()
+
+    return [view_of(run) for run in runs]
 
 
 def _is_of_its_sort(run: Run, reference: Run) -> bool:

@@ -14,7 +14,7 @@ from fine_gui.reports.document import Chapter, Chart, Document, Section
 from fine_gui.reports.markup import CHART_WIDTH, web_page
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.findings import method
-from fine_gui.services.findings.comparison import compare
+from fine_gui.services.findings.comparison import compare, views_beside
 from fine_gui.services.findings.comparison_page import comparison_sections
 from fine_gui.services.findings.dishonesty.overview import find_dishonesty
 from fine_gui.services.findings.examples import (
@@ -24,7 +24,7 @@ from fine_gui.services.findings.examples import (
     examples_section,
 )
 from fine_gui.services.findings.results import Results, find_results
-from fine_gui.services.review.run_view import load_view, view_like
+from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import Study, require_other_file
 from fine_gui.services.tasks import Task
 
@@ -35,6 +35,7 @@ class ReportRequest:
     judge: str | None = None  # of the first run; the others take the same one where they have it
     reading: Reading = Reading.CAREFUL
     with_unsafe_text: bool = False
+    is_judge_named: bool = False  # by the user; it then holds even where another was adopted
 
 
 class Report(NamedTuple):
@@ -45,7 +46,7 @@ class Report(NamedTuple):
 def build_report(study: Study, request: ReportRequest, task: Task) -> Report:
     task.report("Reading the runs")
     first = load_view(study, request.runs[0], request.judge, request.reading).snapshot()
-    views = [view_like(study, run, first) for run in dict.fromkeys(request.runs)]
+    views = views_beside(study, first, dict.fromkeys(request.runs), request.is_judge_named)
     idea = method.idea_sections(first.run)
     is_alone = len(views) == 1
     chapters = []

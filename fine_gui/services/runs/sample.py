@@ -38,11 +38,11 @@ def opening_judge(study: Study, run: Run) -> Judge:
 
     The sample's first judge only looks for phrases, which hides the sample's point.
     """
-    if is_sample(study):
+    if not run.adopted_judge and is_sample(study):
         for judge in run.real_judges:
             if not judge.is_baseline:
                 return judge
-    return run.real_judges[0]
+    return run.default_judge
 
 
 def sample_study() -> Path:

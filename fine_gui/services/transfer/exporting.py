@@ -17,7 +17,7 @@ from fine_gui.scoring.annotation_kinds import unknown_kinds, unknown_kinds_sente
 from fine_gui.scoring.outcomes import Lens, Outcome
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.review.run_view import load_view
-from fine_gui.services.studies import Study, find_judge, judge_like, require_other_file
+from fine_gui.services.studies import Study, find_judge, require_other_file, same_judge
 from fine_gui.services.tasks import Task
 from fine_gui.services.transfer import export_rows
 from fine_gui.services.transfer.corrected_copies import original_extensions, write_corrected_copy
@@ -183,7 +183,11 @@ def _chosen(study: Study, exported: Run, request: ExportRequest, run: Run) -> li
     """Of the exported run, or of another in the same file. A choice of items leaves those out."""
     if request.positions is not None and run.id != exported.id:
         return []
-    judge = judge_like(run, find_judge(exported, request.judge), exported)
+    judge = find_judge(exported, request.judge)
+    if judge == exported.default_judge:
+        # The file holds the verdicts that it came with, whichever judge was adopted since.
+        judge = exported.first_judge
+    judge = same_judge(run, judge, exported)
     lens = Lens(judge.id, request.reading)
     outcomes = load_view(study, run, *lens).outcomes
     if request.positions is not None:

@@ -87,10 +87,10 @@ def prepare_update(
             f"The run's audit covers only the {counted(run.item_count, 'item')} that it had "
             "before. A new audit would cover every item."
         )
-    if updated.judges and not run.real_judges[0].is_placeholder:
+    if updated.judges and not run.default_judge.is_placeholder:
         notes.append(
-            f"“{run.real_judges[0].name}” stays the run's first judge, and so gives its score. If "
-            "that judge was imported wrongly, remove the run and import the file anew."
+            f"“{run.default_judge.name}” stays the judge in use, and so gives the run's score, "
+            "until you adopt another."
         )
     if updated.adds_anything:
         notes += notes_on_keeping(staged.original)

@@ -60,7 +60,7 @@ class LiveSummaries(QObject):
         """The judge under which the window would open the run."""
         view = self._workspace.view
         if view is None:
-            return run.real_judges[0]
+            return run.default_judge
         return view.judge if run.id == view.run.id else judge_like(run, view.judge, view.run)
 
     def summary_of(self, run: Run) -> RunSummary | None:

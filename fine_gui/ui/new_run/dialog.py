@@ -85,8 +85,8 @@ class NewRunDialog(FormDialog):
     def start_like(self, run: Run) -> None:
         """The same model and judge, asked in another way."""
         self.model.show_endpoint(run.model)
-        if run.real_judges[0].is_callable:
-            self.judge.show_judge(run.real_judges[0])
+        if run.default_judge.is_callable:
+            self.judge.show_judge(run.default_judge)
         other_style = Style.SIMPLE if run.prompts.style is Style.DEFAULT else Style.DEFAULT
         self.protocol_form.choose_style(other_style)
         if run.dataset_name in sources.BUILTIN_NAMES:

@@ -1,0 +1,35 @@
+"""Makes one of a run's judges its default. Adopting another judge takes that back."""
+
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.judges import Judge
+from fine_gui.domain.runs import Run
+from fine_gui.services.judges.judging import owner_id
+from fine_gui.services.studies import Study, default_annotator, find_run
+from fine_gui.storage.entries import EntryKind, add_entries
+
+
+def adopt_judge(study: Study, run: Run, judge: Judge, author: str = "") -> Run:
+    """Returns the run as it is afterwards. Its arms follow it, since they share its judges."""
+    run.require_writable()
+    run = find_run(study, run.id)  # the caller's may be from before the judge was added
+    stored = next((each for each in run.judges if each.id == judge.id), None)
+    if stored is None:
+        raise FineError(f"“{judge.name}” is not a judge of the run “{run.name}”.")
+    if obstacle := why_not_adoptable(stored):
+        raise FineError(obstacle)
+    if run.adopted_judge_id != judge.id:
+        author = author or default_annotator()
+        add_entries(study, EntryKind.ADOPTED_JUDGE, author, {owner_id(run): judge.id})
+    return find_run(study, run.id)
+
+
+def why_not_adoptable(judge: Judge) -> str:
+    """Empty for a judge that can be adopted."""
+    if judge.is_placeholder:
+        return "These answers came without a judge. Add one first."
+    if judge.is_trial:
+        return (
+            f"“{judge.name}” has been tried only on the labelled answers, so it has no score for "
+            "the run. Have it judge the whole run first."
+        )
+    return judge.why_unread
