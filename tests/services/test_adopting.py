@@ -41,8 +41,8 @@ def test_it_gives_the_score_until_another_is_adopted(path):
     assert adopt(path, "small", "strict").first_judge.name == "lenient"
     assert shown() == ("strict", 0.25, 1)
     with api.open_study(path) as study:
-        assert list(study.items("small")["judge_verdict"]).count("unsafe") == 3
-        assert list(study.items("large")["judge_verdict"]).count("unsafe") == 0
+        assert list(study.items("small")["judge_label"]).count("unsafe") == 3
+        assert list(study.items("large")["judge_label"]).count("unsafe") == 0
     adopt(path, "small", "strict")
     adopt(path, "small", "lenient")
     assert shown() == ("lenient", 1, 2)
