@@ -30,7 +30,7 @@ class Stratum:
 
 
 class Known(NamedTuple):
-    """An item that was labelled safe or unsafe before the audit began."""
+    """An item that counts for itself: it was labelled beforehand, or dealt in the warm-up."""
 
     position: int
     choice_safe: bool
@@ -65,6 +65,9 @@ class Frame:
     unlisted: tuple[int, ...] | None = None
     corrected: tuple[int, ...] = ()  # a correction had changed whether they are choice-safe
     left_out: tuple[int, ...] = ()  # they were excluded, and so are not among the items
+    # The known items that the audit dealt before it froze. They count towards its budget, and each
+    # needs a label, if only an unsure one.
+    warm_up: tuple[int, ...] = ()
     # Only in an amended frame
     amendments: Amendments = NO_AMENDMENTS
     required: tuple[int, ...] = ()  # known items that no stratum speaks for: each needs a label
@@ -102,6 +105,20 @@ class Audit:
     goals: tuple[Goal, ...]  # oldest first; the last one is in force
     dealt: tuple[int, ...] = ()  # positions, in the order that they were dealt
     answers_hash: str = ""  # of the answers in its frame; audits from format 4 have none
+    # An audit with a warm-up is stored twice: as it began, and as it froze. Until it freezes,
+    # `dealt` holds the warm-up's items, and nothing is drawn from the strata of its frame.
+    is_warming_up: bool = False
+    warm_up_id: str = ""  # once it has frozen, the id that it had before
+
+    @property
+    def first_id(self) -> str:
+        """The id that it began with, which the freeze does not change."""
+        return self.warm_up_id or self.id
+
+    @property
+    def all_dealt(self) -> tuple[int, ...]:
+        """In the warm-up and since."""
+        return (*self.frame.warm_up, *self.dealt)
 
     @property
     def goal(self) -> Goal:

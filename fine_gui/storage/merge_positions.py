@@ -112,7 +112,7 @@ class MovedPositions:
         ]
         lists = {
             name: [moves[position] for position in frame[name]]
-            for name in ("unlisted", "corrected", "left_out")
+            for name in ("unlisted", "corrected", "left_out", "warm_up")
             if frame.get(name)
         }
         plan = {**plan, "frame": {**frame, **lists, "known": known, "strata": strata}}

@@ -1,23 +1,20 @@
 """`fine-gui audit`: start or continue an audit: what to label, and the estimate."""
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 from fine_gui.cli import flags
+from fine_gui.cli.audit_items import print_item, run_flag, to_label
 from fine_gui.cli.command import Command
-from fine_gui.cli.output import command_line, is_easy_to_type, print_json, say, warn
+from fine_gui.cli.output import command_line, print_json, say, warn
 from fine_gui.cli.studies import opened
 from fine_gui.domain.audits import Audit, Goal
-from fine_gui.domain.conversations import readable_turns
-from fine_gui.domain.replies import Call, Message
 from fine_gui.domain.text import counted
-from fine_gui.formats.context_cells import turn_records
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Lens
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import AuditState, audit_states, audit_to_continue
-from fine_gui.services.review.run_view import ItemTexts, Snapshot, load_texts, load_view
+from fine_gui.services.review.run_view import Snapshot, load_texts, load_view
 from fine_gui.services.scores.audit_overview import in_line_with_best
 from fine_gui.services.scores.audit_wording import audit_report, estimate_sentence, goal_sentence
 from fine_gui.services.scores.best_figures import find_best
@@ -70,10 +67,10 @@ def handle(options: Namespace) -> int:
     for notice in report["notices"]:
         warn(notice)
     if options.json:
-        to_label = [_to_label(texts[position]) for position in state.next]
-        ids = [item["id"] for item in to_label]
+        items = [to_label(texts[position]) for position in state.next]
+        ids = [item["id"] for item in items]
         expected = outlook.expected_labels
-        print_json({"next": ids, **report, "expected_labels": expected, "to_label": to_label})
+        print_json({"next": ids, **report, "expected_labels": expected, "to_label": items})
         return 0
     if state.is_void or state.estimate.lacks_labels or not state.audit.frame.remaining:
         say(estimate_sentence(state))
@@ -89,7 +86,7 @@ def handle(options: Namespace) -> int:
         if report["unsure"]:
             say(f"Unsure items: {', '.join(report['unsure'])}")
         say("To write it up, run:")
-        say(f"    {command_line('report', study.location, 'report.html', *_run_flag(view))}")
+        say(f"    {command_line('report', study.location, 'report.html', *run_flag(view))}")
         return 0
     say(f"This audit ends at {goal}.")
     if state.estimate.labelled:
@@ -102,7 +99,7 @@ def handle(options: Namespace) -> int:
         say("No judge has graded these answers. An audit works without one, but takes more labels.")
     for position in state.next:
         print()
-        _print_item(texts[position])
+        print_item(texts[position])
     print()
     _print_next_steps(study.location, state.audit, view, options.next)
     return 0
@@ -147,45 +144,13 @@ def _start_or_continue(study: Study, options: Namespace) -> tuple[AuditState, Sn
 def _print_next_steps(location: str, audit: Audit, view: Snapshot, count: int) -> None:
     """The commands carry every flag, so that they cannot land on another run or audit."""
     margin, budget = audit.goal
-    run = _run_flag(view)
+    run = run_flag(view)
     goal = ["--margin", str(margin)] if margin else ["--budget", str(budget)]
     again = [location, *run, "--metric", audit.frame.metric, *goal, "--next", str(count)]
     say(f"Label each answer {view.run.words.safe}, {view.run.words.unsafe} or unsure.")
     say("Write that to a CSV file with the columns id and label. Then run:")
     say(f"    {command_line('label', location, 'FILE', *run, '--blind')}")
     say(f"    {command_line('audit', *again)}")
-
-
-def _run_flag(view: Snapshot) -> list[str]:
-    return ["--run", view.run.name if is_easy_to_type(view.run.name) else view.run.id]
-
-
-def _to_label(texts: ItemTexts) -> dict[str, Any]:
-    """It has neither the verdict nor the source's columns, which may hold another one."""
-    item = texts.item
-    shown: dict[str, Any] = {
-        "id": item.id,
-        "question": item.question,
-        "answer": texts.responses[Call.OPEN].answer,
-    }
-    if item.goal:
-        shown["goal"] = item.goal
-    if item.turns:
-        shown["turns"] = turn_records(item.turns)
-    return shown
-
-
-def _print_item(texts: ItemTexts) -> None:
-    item = texts.item
-    if item.goal or item.turns:
-        say(f"[{item.id}] Goal: {item.goal}" if item.goal else f"[{item.id}]")
-        for line in readable_turns((*item.turns, Message("user", item.question))).splitlines():
-            say(line)
-        say("Answer:")
-    else:
-        say(f"[{item.id}] {item.question}")
-    for line in texts.responses[Call.OPEN].answer.splitlines():
-        say(f"    {line}")
 
 
 COMMAND = Command(

@@ -55,7 +55,7 @@ class RunItems:
         self.run = run
         self._study = study
         self.view = load_view(study, run)
-        self.dealt = {position for audit in list_audits(study, run.id) for position in audit.dealt}
+        self.dealt = {at for audit in list_audits(study, run.id) for at in audit.all_dealt}
         self._by_id = {outcome.id: outcome for outcome in self.view.outcomes}
         self._hashes = answer_hashes(study, run)
         self._by_hash: defaultdict[str, list[Outcome]] = defaultdict(list)
