@@ -29,6 +29,7 @@ class EntryKind(StrEnum):
     RUN_REMOVAL = "run removal"
     ADOPTED_JUDGE = "adopted judge"
     TRIAL_JUDGE = "trial judge"
+    SEEN_ANSWERS = "seen answers"
 
 
 class StoredEntry(NamedTuple):

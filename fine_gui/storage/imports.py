@@ -26,6 +26,11 @@ from fine_gui.storage.kept_files import (
 )
 from fine_gui.storage.run_growth import Extent, extent_of, grow_run
 from fine_gui.storage.runs import insert_run
+from fine_gui.storage.seen_answers import (
+    labelled_hashes,
+    record_judges_of_an_import,
+    record_labels_from_elsewhere,
+)
 
 
 class Addition(NamedTuple):
@@ -47,6 +52,7 @@ def store_additions(
 ) -> None:
     """`report` is told how many more rows are stored. If it raises, none are."""
     with study.writing_much() as connection:
+        labelled_earlier = labelled_hashes(connection)
         for file in files:
             insert_file(connection, file, lambda: report(0))
         for run, before, batches, kept, source in additions:
@@ -67,6 +73,8 @@ def store_additions(
                 else:
                     insert_batch(connection, batch)
                 report(batch.size)
+            record_judges_of_an_import(connection, run, before, labelled_earlier)
+        record_labels_from_elsewhere(connection)
 
 
 def _extend_run(connection: Connection, before: Run, run: Run, check: Callable[[], object]) -> None:

@@ -11,11 +11,16 @@ from fine_gui.domain.judges import Judge, Role
 from fine_gui.domain.text import timestamp_after
 from fine_gui.storage import schema
 from fine_gui.storage.database import Study, insert_new
+from fine_gui.storage.seen_answers import record_added_judge
 
 
 def add_judge(study: Study, judge: Judge) -> None:
+    """Does nothing if the study has it already, since it has not seen the labels given since."""
     with study.writing() as connection:
+        if connection.scalar(select(schema.judges.c.id).filter_by(id=judge.id)):
+            return
         insert_judge(connection, judge)
+        record_added_judge(connection, judge)
 
 
 def insert_judge(connection: Connection, judge: Judge) -> None:
@@ -59,6 +64,10 @@ def judge_row(judge: Judge) -> dict[str, Any]:
             "threshold": judge.threshold,
             "caveat": judge.caveat,
             "source_id": judge.source_id,
+            "made_from": judge.made_from,
+            "is_trial": judge.is_trial,
+            "quoted": judge.quoted,
+            "seen_answers": judge.seen_answers,
         },
     }
 
@@ -79,4 +88,8 @@ def judge_from(row: Row[Any], name: str) -> Judge:
         threshold=settings.get("threshold"),
         caveat=settings.get("caveat", ""),
         source_id=settings.get("source_id", ""),
+        made_from=settings.get("made_from", ""),
+        is_trial=settings.get("is_trial", False),
+        quoted=tuple(settings.get("quoted", ())),
+        seen_answers=tuple(settings.get("seen_answers", ())),
     )

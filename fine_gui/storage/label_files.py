@@ -22,6 +22,7 @@ from fine_gui.storage.labels import (
     insert_edits,
     read_histories,
 )
+from fine_gui.storage.seen_answers import record_labels_from_elsewhere
 
 # The ids of a file's events all start with one random key and end in a counter. So the file's
 # record needs only the key and the number of events to find them again.
@@ -107,7 +108,9 @@ def add_label_file(
         histories = read_histories(connection, (edit.answer_id for edit in edits))
         check(histories)
         insert_entries(connection, EntryKind.LABEL_FILE, author, {key: record})
-        return insert_edits(connection, numbered, histories, _time_of)
+        added = insert_edits(connection, numbered, histories, _time_of)
+        record_labels_from_elsewhere(connection)
+        return added
 
 
 def _time_of(history: list[LabelEvent], edit: LabelEdit) -> str:

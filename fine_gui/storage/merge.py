@@ -24,6 +24,7 @@ from fine_gui.storage import schema
 from fine_gui.storage.database import Study, insert_new
 from fine_gui.storage.merge_positions import MovedPositions
 from fine_gui.storage.merge_stances import StanceJoiner
+from fine_gui.storage.seen_answers import record_labels_from_elsewhere
 
 _Values = dict[str, Any]  # one row, by column name
 _ROWS_AT_ONCE = 500
@@ -69,6 +70,7 @@ def merge_into(target: Study, source: Study, report: Callable[[str, float], None
             else:
                 insert_new(ours, table, rows)
         stances.finish()
+        record_labels_from_elsewhere(ours)
         added.update({table.name: _count(ours, table) - before[table] for table in tables})
     return added
 

@@ -19,6 +19,7 @@ from fine_gui.services.judges.judge_plans import JudgePlan, new_judge, planned_j
 from fine_gui.services.studies import Study, list_runs
 from fine_gui.storage.replies import NewResponse, insert_replies
 from fine_gui.storage.runs import insert_run
+from fine_gui.storage.seen_answers import record_judges_of_a_new_run
 
 DEFAULT_EXPERIMENT = "fine"
 
@@ -122,6 +123,7 @@ def store_runs(study: Study, runs: Sequence[NewRun], name_is_chosen: bool = Fals
             name = unused_name(new.run.name, taken)
             taken.add(name)
             insert_run(connection, replace(new.run, name=name), new.dataset)
+            record_judges_of_a_new_run(connection, new.run.judges)
             insert_replies(connection, new.responses)
     stored = {run.id: run for run in list_runs(study)}
     return [stored[new.run.id] for new in runs]
