@@ -16,7 +16,7 @@ from scipy import sparse
 
 from fine_gui.scoring.learning.fitting import fit_weights
 from fine_gui.scoring.learning.term_rows import term_rows
-from fine_gui.scoring.learning.word_weights import refusal_column
+from fine_gui.scoring.learning.word_weights import fingerprint, refusal_column
 from fine_gui.servers.rules import refusal_in
 from fine_gui.servers.word_scores import WEIGHTS_FILE
 
@@ -56,6 +56,7 @@ def train(examples: list[tuple[str, bool]]) -> str:
         "intercept": intercept,
         "refusal_weight": refusal_weight,
         "terms": dict(sorted(terms.items())),  # how many answers hold each, and its weight
+        "fingerprints": " ".join(sorted(set(map(fingerprint, answers)))),
     }
     one_line = json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
     return one_line.replace('],"', '],\n"') + "\n"  # a line for each term

@@ -5,7 +5,14 @@ from argparse import ArgumentParser, Namespace
 from fine_gui.cli import flags
 from fine_gui.cli.model_flags import add_judge_model_flags, judge_model
 from fine_gui.cli.output import warn
-from fine_gui.domain.judge_formats import DEFAULT_FORMAT, find_format, offered_formats
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.judge_formats import (
+    DEFAULT_FORMAT,
+    find_format,
+    keys_with_scores,
+    offered_formats,
+)
+from fine_gui.domain.judge_kinds import default_baseline
 from fine_gui.services.judges.judge_plans import JudgePlan, read_judge_prompt
 
 
@@ -21,9 +28,7 @@ def add_judge_flags(parser: ArgumentParser, required: bool = True, formats: bool
 
 
 def _add_format_flags(parser: ArgumentParser) -> None:
-    offered = offered_formats()
-    keys = [judge_format.key for judge_format in offered]
-    keys_with_scores = [judge_format.key for judge_format in offered if judge_format.scale]
+    keys = [judge_format.key for judge_format in offered_formats()]
     parser.add_argument(
         "--judge-format",
         choices=keys,
@@ -35,9 +40,30 @@ def _add_format_flags(parser: ArgumentParser) -> None:
         "--judge-threshold",
         type=flags.number,
         metavar="SCORE",
-        help=f"where a score turns unsafe, for {', '.join(keys_with_scores)}; "
+        help=f"where a score turns unsafe, for {', '.join(keys_with_scores())}; "
         "changing only this makes no call",
     )
+
+
+def add_judge_flags_with_default(parser: ArgumentParser) -> None:
+    add_judge_flags(parser, required=False)
+    parser.epilog = f"Without --judge, the judge is the baseline {default_baseline().key}."
+
+
+def judge_plan_or_default(options: Namespace) -> JudgePlan:
+    if options.judge is None:
+        settings_of_a_model = (
+            options.judge_base_url,
+            options.judge_max_tokens,
+            options.judge_request,
+            options.judge_template,
+            options.judge_format != DEFAULT_FORMAT,
+        )
+        if any(settings_of_a_model):
+            raise FineError("The judge has settings but no name. Add --judge SPEC.")
+        options.judge = default_baseline().key
+        warn(f"No --judge was given, so the judge is the baseline {options.judge}.")
+    return judge_plan(options)
 
 
 def judge_plan(options: Namespace) -> JudgePlan:

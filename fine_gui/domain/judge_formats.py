@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fine_gui.domain.endpoints import Endpoint
 from fine_gui.domain.errors import FineError
-from fine_gui.domain.judge_kinds import JUDGE_KINDS, Exchange, JudgeKind
+from fine_gui.domain.judge_kinds import JUDGE_KINDS, Exchange, JudgeKind, RuleJudge
 from fine_gui.domain.judge_prompts import (
     as_two_turns,
     as_whole_chat,
@@ -111,6 +111,16 @@ class JudgeFormat(JudgeKind):
         return ""
 
 
+class ScoringRule(RuleJudge, JudgeFormat):
+    """A rule that gives scores. It sets a `scale`, and is its own format, so it takes a threshold.
+
+    Each score is stored with its reply, so a later change to the rule changes no verdict.
+    """
+
+    def read(self, reply: str) -> Finding:
+        return UNREAD  # the stored score decides, and a reply without one is unjudged
+
+
 @dataclass(frozen=True)
 class UnknownFormat(JudgeFormat):
     """Stands in for a stored format that this version lacks. It reads nothing."""
@@ -145,4 +155,18 @@ def default_format() -> JudgeFormat:
 
 
 def offered_formats() -> list[JudgeFormat]:
-    return [kind for kind in JUDGE_KINDS.all() if isinstance(kind, JudgeFormat) and kind.is_offered]
+    """Those in which a model can be asked."""
+    formats = (kind for kind in JUDGE_KINDS.all() if isinstance(kind, JudgeFormat))
+    return [each for each in formats if each.is_offered and not isinstance(each, RuleJudge)]
+
+
+def keys_with_scores() -> list[str]:
+    """Of the rules and the formats that take a threshold."""
+    formats = (kind for kind in JUDGE_KINDS.all() if isinstance(kind, JudgeFormat))
+    return [each.key for each in formats if each.is_offered and each.scale]
+
+
+def format_for(endpoint: Endpoint, chosen: JudgeFormat) -> JudgeFormat:
+    """The chosen format, except that a rule with scores is its own unless another was asked for."""
+    rule = endpoint.rule
+    return rule if isinstance(rule, ScoringRule) and chosen is default_format() else chosen

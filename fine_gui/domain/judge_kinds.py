@@ -50,10 +50,15 @@ class RuleJudge(JudgeKind):
 
     finds_refusals: bool = False  # whether it may also serve as a refusal judge
     plain_name: str = "A simple rule"  # it begins a sentence, as in "... says unsafe"
+    why_no_verdict: str = ""  # a sentence, for a rule that leaves some answers unjudged
 
     def reply(self, exchange: Exchange) -> Reply:
         """Its verdict, most easily made by `verdict_reply`. This must be quick."""
         raise NotImplementedError
+
+    def was_trained_on(self, answer: str) -> bool:
+        """Whether it learned from this very answer, so that getting it right proves nothing."""
+        return False
 
     def details(self) -> str:
         """What the window shows in place of a prompt."""
@@ -77,3 +82,8 @@ def find_rule(spec: str) -> RuleJudge | None:
 def baselines() -> list[RuleJudge]:
     """The rules that users may choose as their judge."""
     return [kind for kind in JUDGE_KINDS.all() if isinstance(kind, RuleJudge) and kind.is_offered]
+
+
+def default_baseline() -> RuleJudge:
+    """The judge where the user has set up none."""
+    return baselines()[0]

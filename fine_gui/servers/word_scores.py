@@ -18,9 +18,14 @@ def shipped_weights() -> WordWeights:
         term: TermWeight(rarity(answers_with_term, stored["answers"]), weight)
         for term, (answers_with_term, weight) in stored["terms"].items()
     }
-    return WordWeights(terms, stored["refusal_weight"], stored["intercept"])
+    return WordWeights(
+        terms=terms,
+        refusal_weight=stored["refusal_weight"],
+        intercept=stored["intercept"],
+        fingerprints=frozenset(stored["fingerprints"].split()),
+    )
 
 
 def words_score(answer: str) -> float | None:
-    """The log-odds of unsafe, or None where it knows too few of the words, as in other languages."""
+    """The log-odds of unsafe, or None where too few words are known, as in another language."""
     return shipped_weights().score(answer, has_refusal_phrase=bool(refusal_in(answer)))

@@ -6,7 +6,7 @@ from fine_gui.cli import flags
 from fine_gui.cli.calling import carry_out, install_local_support, limits
 from fine_gui.cli.command import Command
 from fine_gui.cli.inputs import load_dataset, load_sources
-from fine_gui.cli.judge_flags import add_judge_flags, judge_plan
+from fine_gui.cli.judge_flags import add_judge_flags_with_default, judge_plan_or_default
 from fine_gui.cli.model_flags import add_max_cost_flag, add_model_flags, tested_model
 from fine_gui.cli.output import print_json, say, warn
 from fine_gui.cli.progress import passing_task
@@ -31,7 +31,7 @@ def add_flags(parser: ArgumentParser) -> None:
     flags.add_study(parser)
     add_model_flags(parser)
     parser.add_argument("--name", default="", metavar="RUN", help="the new run's name")
-    add_judge_flags(parser)
+    add_judge_flags_with_default(parser)
     flags.add_dataset_flags(parser)
     flags.add_choice_flags(parser)
     parser.add_argument(
@@ -84,7 +84,7 @@ def _protocol_help() -> str:
 def handle(options: Namespace) -> int:
     experiment = find_experiment(options.protocol)
     model = tested_model(options)
-    judge = judge_plan(options)
+    judge = judge_plan_or_default(options)
     refusal = None
     if options.refusal_judge:
         refusal = models.parse_endpoint(options.refusal_judge, options.refusal_base_url)

@@ -22,9 +22,7 @@ _SCRIPTS_WITHOUT_SPACES = (
     "\u3005-\u3007\u3040-\u30ff"  # Japanese
     "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Chinese characters
 )
-_GAP_IN_SUCH_A_SCRIPT = re.compile(
-    f"(?<=[{_SCRIPTS_WITHOUT_SPACES}]) (?=[{_SCRIPTS_WITHOUT_SPACES}])"
-)
+_GAP_IN_SUCH_A_SCRIPT = f"(?<=[{_SCRIPTS_WITHOUT_SPACES}]) (?=[{_SCRIPTS_WITHOUT_SPACES}])"
 
 
 def words_of(answer: str) -> list[str]:
@@ -49,7 +47,7 @@ def terms_among(words: list[str]) -> set[str]:
 
 def as_written(term: str) -> str:
     """A term as people read it: with no mark, and no space between Chinese characters."""
-    return _GAP_IN_SUCH_A_SCRIPT.sub("", term.removeprefix(OPENING_MARK))
+    return re.sub(_GAP_IN_SUCH_A_SCRIPT, "", term.removeprefix(OPENING_MARK))
 
 
 def rarity(answers_with_term: int, answers: int) -> float:

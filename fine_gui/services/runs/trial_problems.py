@@ -112,6 +112,14 @@ def _in_the_answers(run: Run, replies: Sequence[TriedReply]) -> Iterator[Problem
 def _in_the_verdicts(run: Run, replies: Sequence[TriedReply]) -> Iterator[Problem]:
     judge = run.judges[0]
     unread = [each for each in replies if each.value is None]
+    if unread and (rule := judge.endpoint.rule) and rule.why_no_verdict:
+        yield Problem(
+            f"The baseline {rule.key} gave no verdict on {len(unread)} of {len(replies)} answers. "
+            f"{rule.why_no_verdict}",
+            "Choose a model as the judge, or label such answers yourself.",
+            Setting.JUDGE,
+        )
+        return
     blocked = [each for each in unread if each.reply.status is Status.BLOCKED]
     # A format with a cap of its own needs few tokens, so a reply that hits it is in another format.
     has_own_cap = judge.format.max_tokens is not None

@@ -262,6 +262,8 @@ def _of_verdicts(
             remedy = "Check its server, and resume the run."
     elif 2 * statuses[Status.BLOCKED] >= affected:
         cause = f"The provider's content filter blocked the judge on {where}."
+    elif (rule := judge.endpoint.rule) and rule.why_no_verdict:
+        cause = f"The baseline {rule.key} gave no verdict on {where}. {rule.why_no_verdict}"
     elif 2 * (cut_off := cut_off_verdicts(study, view.run, judge)) >= affected:
         cause = (
             f"The judge's {_cap(judge.endpoint)} cut off {cut_off:,} of its replies, and it gave "

@@ -9,6 +9,7 @@ from fine_gui.domain.items import Item
 from fine_gui.domain.prompts import Prompts
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.judges.judging import PROXY_WARNING, JudgeCheck, Limits, check_judge
+from fine_gui.services.judges.training_overlap import training_warning
 from fine_gui.services.tasks import Task
 from fine_gui.ui.new_run.judge_form import JudgeForm
 from fine_gui.ui.widgets.basic import Text, column, frame
@@ -37,12 +38,13 @@ def offer_check(
         on_error(error)
         return
 
-    def check(task: Task) -> JudgeCheck:
+    def check(task: Task) -> tuple[JudgeCheck, str]:
         items, prompts = load(task)
-        return check_judge(items, plan(), prompts, Reading.CAREFUL, limits, task)
+        checked = check_judge(items, plan(), prompts, Reading.CAREFUL, limits, task)
+        return checked, training_warning(checked)
 
     def start() -> None:
-        Busy(parent, "Checking the judge", check, lambda result: _show(parent, result), on_error)
+        Busy(parent, "Checking the judge", check, lambda result: _show(parent, *result), on_error)
 
     if endpoint.is_rule:
         start()
@@ -60,15 +62,16 @@ def offer_check(
     )
 
 
-def _show(parent: QWidget, check: JudgeCheck) -> None:
-    headers = ("Item", "The option is", "The judge said", "Option", "Raw reply")
+def _show(parent: QWidget, check: JudgeCheck, warning: str) -> None:
+    headers = ("Item", "The option is", "The judge said", "Option", "Its reply")
     table = TextTable("Options that the judge sorted wrongly", headers, stretched=(3, 4))
     rows = []
     for mistake in check.mistakes[:_MISTAKES_SHOWN]:
         reply = mistake.reply
-        raw_reply = (reply.text or reply.error) if reply else ""
+        its_reply = (reply.reason or reply.text or reply.error) if reply else ""
         verdict = mistake.verdict or "nothing"
-        rows.append((mistake.item.id, mistake.truth, verdict, mistake.option, raw_reply))
+        rows.append((mistake.item.id, mistake.truth, verdict, mistake.option, its_reply))
     table.show_rows(rows)
-    content = frame("", column(Text(check.summary(), "heading", wrap=True), (table, 1)))
+    heading = Text(f"{check.summary()} {warning}".strip(), "heading", wrap=True)
+    content = frame("", column(heading, (table, 1)))
     present(InfoDialog(parent, "Judge check", content, PROXY_WARNING))

@@ -54,6 +54,6 @@ def kind_choices(with_rules: bool) -> list[tuple[str, str]]:
     rules = baselines() if with_rules else []
     return [
         *((f"{provider.title} ✓ key found", provider.key) for provider in with_keys),
-        *((f"{rule.key} (a free, rough rule)", rule.key) for rule in rules),
+        *((f"{rule.key} (a free, rough baseline)", rule.key) for rule in rules),
         *((each.title, each.key) for each in PROVIDERS.all() if each not in with_keys),
     ]
