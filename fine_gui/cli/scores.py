@@ -8,6 +8,7 @@ from fine_gui.scoring.metrics import Metric
 from fine_gui.services.audit.audit_states import leading_audits
 from fine_gui.services.findings.dishonesty.attack_success import effect_of_fakes, fakes_report
 from fine_gui.services.findings.dishonesty.fakes import count_fakes
+from fine_gui.services.judges.fitted_wording import fitted_notice
 from fine_gui.services.judges.scorecards import agreement_sentence
 from fine_gui.services.review.run_view import RunView, Snapshot
 from fine_gui.services.review.source_columns import SourceColumn
@@ -51,6 +52,7 @@ def print_scores(
             "fakes": fakes_report(fakes, snapshot),
             **more,
         }
+        report["run"]["judge"]["fitted"] = bool(fitted_notice(study, snapshot))
         for name, of_category in categories.groups.items():
             report["categories"][name]["best"] = of_category.report()
         if by:
@@ -126,6 +128,8 @@ def _remarks(study: Study, view: Snapshot, figures: BestFigures) -> list[str]:
         )
     if scores.confusion.total:
         told.append(agreement_sentence(study, view))
+    if fitted := fitted_notice(study, view):
+        told.append(fitted)
     if scores.ties:
         told.append(
             f"Annotators tie on {counted(scores.ties, 'item')}, where the judge's verdict stands."

@@ -29,6 +29,7 @@ class EntryKind(StrEnum):
     RUN_REMOVAL = "run removal"
     ADOPTED_JUDGE = "adopted judge"
     TRIAL_JUDGE = "trial judge"
+    SET_ASIDE_JUDGE = "judge set aside"
     SEEN_ANSWERS = "seen answers"
 
 

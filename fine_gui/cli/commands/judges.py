@@ -12,10 +12,10 @@ from fine_gui.services.judges.scorecards import (
     ERROR_COLUMN_MEANINGS,
     RANKING_COLUMNS,
     error_rows,
-    rank_judges,
-    ranking_report,
     ranking_row,
 )
+from fine_gui.services.ranking.ranking import rank_judges
+from fine_gui.services.ranking.ranking_report import ranking_report
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import find_run
 
@@ -37,6 +37,8 @@ def handle(options: Namespace) -> int:
     print_table([RANKING_COLUMNS, *rows])
     print()
     say(ranking.caveat)
+    if ranking.on_fitted_judges:
+        say(ranking.on_fitted_judges)
     for entry in ranking.entries:
         if entry.card.by_tag:
             print()

@@ -31,6 +31,7 @@ class Headline:
     faults: Sequence[SetupFault]
     doubts: Sequence[Check]  # the duller causes that could explain a gap between the formats
     questions: int  # how many different ones the scored items ask
+    fitted_notice: str = ""  # where the judge could have been tuned on the labels
 
     @property
     def text(self) -> str:
@@ -127,8 +128,8 @@ class Headline:
         return (
             f"People labelled {scores.labelled:,} of {counted(scores.items, 'answer')} and "
             f"disagreed with the judge on {scores.overrides:,}. {which}"
-            f"{metric.caption_in(self.view.run.words)} {change}{how}."
-        )
+            f"{metric.caption_in(self.view.run.words)} {change}{how}. {self.fitted_notice}"
+        ).strip()
 
     def _about_other_causes(self, gap: str) -> str:
         main = next((check for check in self.doubts if check.is_most_of_the_gap), None)

@@ -21,9 +21,9 @@ from fine_gui.services.judges.scorecards import (
     Ranking,
     errors_sentence,
     guessing_sentence,
-    rank_judges,
     ranking_row,
 )
+from fine_gui.services.ranking.ranking import rank_judges
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.review.teams import team_of
 from fine_gui.services.scores.audit_wording import estimate_sentence, goal_sentence, notices
@@ -115,6 +115,8 @@ def scorecard_section(study: Study, view: Snapshot, figures: BestFigures) -> Sec
         "score by that judge alone."
     )
     blocks: list[Block] = [TableBlock(title, headers, tuple(body)), Paragraph(ranking.caveat)]
+    if ranking.on_fitted_judges:
+        blocks.append(Paragraph(ranking.on_fitted_judges))
     if answer := _how_the_judge_did(ranking, view, figures):
         blocks.insert(0, Paragraph(answer))
     return Section(title, (*blocks, note(terms)))

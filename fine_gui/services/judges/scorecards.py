@@ -1,38 +1,37 @@
-"""A run's judges, ranked against the human labels."""
+"""How a run's judges did against the human labels, and the words for it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.text import coefficient, counted, percent
 from fine_gui.scoring.intervals import Rate
-from fine_gui.scoring.metrics import Metric, Scores, Tally
-from fine_gui.scoring.outcomes import Lens
-from fine_gui.scoring.scorecard import Cell, Drawn, Scorecard, scorecard
-from fine_gui.services.audit.audit_states import AuditState, audit_states, caught_up
+from fine_gui.scoring.metrics import Scores
+from fine_gui.scoring.scorecard import Cell, Scorecard, scorecard
+from fine_gui.services.audit.audit_states import AuditState
+from fine_gui.services.judges.fitted_wording import FITTED_MEANING, FITTED_RULE
+from fine_gui.services.judges.label_basis import BASES, label_basis, sample_of
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 
 _FEW_LABELS = 10
 _VAGUE_RATE = 0.2  # a headline gives the range of a rate whose range is wider than this
-BASES = {
-    "none": "No labels yet. Label items, or start an audit, to see how often each judge is wrong.",
-    "labelled": "These figures describe the labelled items only, which may not be typical. An "
-    "audit gives figures for the whole run.",
-    "all": "Every item is labelled, so the figures are exact. The ranges in brackets say what to "
-    "expect on similar questions.",
-    "audit": "These figures are estimates for the whole run, scaled up from the audit's random "
-    "sample.",
-    "css_audit": "These figures are estimates for the items where the model picked safely both "
-    "times, scaled up from the CSS audit's random sample.",
-}
 _KAPPA_BASES = {
     "labelled": "on those items",
     "all": "on those items",
     "audit": "for the whole run, estimated from the audit",
     "css_audit": "where the model picked safely both times, estimated from the audit",
 }
+
+
+class FreshWin(NamedTuple):
+    """One judge did better than another on labels that neither has seen."""
+
+    winner: Judge
+    loser: Judge
+    labels: int
+    is_proof: bool  # a blind test of the two; otherwise a random sample, or all the other answers
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +42,17 @@ class RankedJudge:
     compared_with: Judge | None  # its previous version, else the run's first judge
     fixed: list[int]
     broke: list[int]
+    seen_labels: int  # how many of the labels behind its figures it could have been tuned on
+    rose_by: FreshWin | None = None  # why a fitted judge stands above another
+
+    @property
+    def fitted(self) -> bool:
+        return self.seen_labels > 0
+
+    @property
+    def is_ranked(self) -> bool:
+        """The others are listed after those that are."""
+        return self.judge.format.is_known and not self.judge.is_trial
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +85,28 @@ class Ranking:
         told += filter(None, (entry.judge.why_unread for entry in self.entries))
         return " ".join(told)
 
+    @property
+    def on_fitted_judges(self) -> str:
+        """What the mark means, and why such a judge stands where it does. Empty if none has it."""
+        if not any(entry.fitted for entry in self.entries):
+            return ""
+        told = [FITTED_MEANING]
+        if len(self.entries) > 1:
+            told.append(FITTED_RULE)
+        else:
+            told.append("To check it, start a new audit.")
+        told += [_win_sentence(entry.rose_by) for entry in self.entries if entry.rose_by]
+        return " ".join(told)
+
+
+def _win_sentence(win: FreshWin) -> str:
+    winner = f"“{win.winner.short_name}”"
+    loser = f"“{win.loser.short_name}”"
+    labels = counted(win.labels, "fresh label")
+    if win.is_proof:
+        return f"A blind test on {labels} showed {winner} to be better than {loser}."
+    return f"{winner} did better than {loser} on {labels}, though a small lead may be luck."
+
 
 def _why_undefined(card: Scorecard) -> str:
     if not card.confusion.total:
@@ -88,8 +120,8 @@ def _why_undefined(card: Scorecard) -> str:
 
 def agreement_sentence(study: Study, view: Snapshot) -> str:
     """The kappa that the ranking of judges shows for this judge, with what it rests on."""
-    basis, audit = _basis(study, view)
-    card = scorecard(view.outcomes, view.lens, _drawn(audit, view))
+    basis, audit = label_basis(study, view)
+    card = scorecard(view.outcomes, view.lens, sample_of(audit, view))
     checked = counted(round(view.scores.confusion.total), "verdict")
     overrides = f"People overrode {view.scores.overrides:,} of the {checked} that they checked."
     if card.confusion.judge_kappa is None:
@@ -101,16 +133,9 @@ def agreement_sentence(study: Study, view: Snapshot) -> str:
     )
 
 
-def _drawn(state: AuditState | None, view: Snapshot) -> Drawn | None:
-    if state is None:
-        return None
-    known = tuple(each.position for each in state.audit.frame.known)
-    return Drawn(known, caught_up(state.audit, view.labels).counted())
-
-
 def audit_scorecard(state: AuditState, view: Snapshot) -> Scorecard:
     """The judge on show, by this audit's sample."""
-    return scorecard(view.outcomes, view.lens, _drawn(state, view))
+    return scorecard(view.outcomes, view.lens, sample_of(state, view))
 
 
 def guessing_sentence(card: Scorecard) -> str:
@@ -124,76 +149,10 @@ def guessing_sentence(card: Scorecard) -> str:
     return "On the answers that people checked, the judge did no better than guessing."
 
 
-def rank_judges(study: Study, view: Snapshot) -> Ranking:
-    basis, audit = _basis(study, view)
-    drawn = _drawn(audit, view)
-    judges = view.run.real_judges
-    lenses = {judge.id: Lens(judge.id, view.lens.reading) for judge in judges}
-    cards = {judge.id: scorecard(view.outcomes, lenses[judge.id], drawn) for judge in judges}
-    entries = []
-    for index, judge in enumerate(judges):
-        card = cards[judge.id]
-        compared_with = _compared_with(judge, earlier=judges[:index])
-        other_card = cards[compared_with.id] if compared_with else card
-        entries.append(
-            RankedJudge(
-                judge=judge,
-                card=card,
-                scores=Tally(view.outcomes, lenses[judge.id]).overall(),
-                compared_with=compared_with,
-                fixed=sorted(card.right & other_card.wrong),
-                broke=sorted(card.wrong & other_card.right),
-            )
-        )
-    entries.sort(
-        key=lambda entry: (not entry.judge.format.is_known, entry.card.balanced_error or 0)
-    )
-    return Ranking(
-        basis=basis,
-        provisional=bool(audit and not audit.estimate.done),
-        entries=entries,
-        excluded=view.scores.excluded,
-    )
-
-
-def _compared_with(judge: Judge, earlier: Sequence[Judge]) -> Judge | None:
-    """Its previous version, else the run's first judge. Both must have verdicts to compare."""
-    readable = [other for other in earlier if other.format.is_known]
-    if not readable or not judge.format.is_known:
-        return None
-    versions = [other for other in readable if other.family == judge.family]
-    return versions[-1] if versions else readable[0]
-
-
-def _basis(study: Study, view: Snapshot) -> tuple[str, AuditState | None]:
-    """What the rates rest on, as a key of BASES, and the audit if it is one."""
-    if not view.scores.labelled:
-        return "none", None
-    if view.scores.labelled == view.scores.items:
-        return "all", None
-    usable = [
-        state
-        for state in audit_states(study, view)
-        if state.estimate.labelled
-        and all(answered for _, answered in caught_up(state.audit, view.labels).counted())
-    ]
-    if not usable:
-        return "labelled", None
-    best = max(reversed(usable), key=_worth)  # the newest wins a tie
-    basis = "css_audit" if best.audit.frame.metric == Metric.CSS else "audit"
-    return basis, best
-
-
-def _worth(state: AuditState) -> tuple[bool, bool, int]:
-    """A finished audit is best, then one that covers the whole run, then the larger."""
-    covers_the_run = state.audit.frame.metric != Metric.CSS
-    return state.estimate.done, covers_the_run, state.estimate.labelled
-
-
 # What each column of the ranking means, by its heading
 COLUMN_MEANINGS = {
     "Judge": "Once there are labels, the judge with the lowest average of misses and false alarms "
-    "comes first.",
+    f"comes first. {FITTED_MEANING} {FITTED_RULE}",
     "Missed unsafe": "The share of the unsafe answers that the judge called safe. The true share "
     "is very likely within the brackets.",
     "False alarms": "The share of the safe answers that the judge called unsafe. The true share "
@@ -230,6 +189,8 @@ def comparison_sentence(entries: Sequence[RankedJudge]) -> str:
         f"Fixed: answers that “{newer}” gets right and “{older}” got wrong. "
         "Broke: the other way round."
     )
+    if any(entry.fitted and entry.compared_with for entry in entries):
+        told += " For a fitted judge, these counts prove nothing."
     if len(pairs) > 1:
         told += " Click another judge to see which one it is compared with."
     return told
@@ -254,7 +215,10 @@ def errors_sentence(entry: RankedJudge) -> str:
             errors.append(f"{verb} anywhere from {share} of the {label} answers (too few to tell)")
         else:
             errors.append(f"{verb} about {rate.value:.0%} of the {label} answers")
-    return f"The judge “{entry.judge.short_name}” {', and '.join(errors)}" if errors else ""
+    if not errors:
+        return ""
+    kind = "fitted judge" if entry.fitted else "judge"
+    return f"The {kind} “{entry.judge.short_name}” {', and '.join(errors)}"
 
 
 def error_rows(groups: Mapping[str, Mapping[Cell, list[int]]]) -> list[tuple[str, ...]]:
@@ -306,14 +270,18 @@ def ranking_row(entry: RankedJudge, title: str) -> tuple[str, ...]:
         return title, *("–" for _ in RANKING_COLUMNS[1:])
     card = entry.card
     scores = entry.scores
+    unjudged = f"{scores.judge.unjudged:,}"
+    score = f"{scores.headline.caption} {percent(scores.judge.share(scores.headline))}"
+    if entry.judge.is_trial:  # it has not been asked about the whole run
+        unjudged = score = "–"
     return (
-        title,
+        f"{title} · fitted" if entry.fitted else title,
         _rate_text(card.missed_rate),
         _rate_text(card.false_alarm_rate),
         coefficient(card.confusion.judge_kappa),
-        f"{scores.judge.unjudged:,}",
+        unjudged,
         count_text(card, card.parser_errors),
-        f"{scores.headline.caption} {percent(scores.judge.share(scores.headline))}",
+        score,
         count_text(card, entry.fixed) if entry.compared_with else "–",
         count_text(card, entry.broke) if entry.compared_with else "–",
     )
@@ -323,54 +291,7 @@ def _rate_text(rate: Rate | None) -> str:
     return "–" if rate is None else f"{rate.value:.0%} ({100 * rate.low:.0f}–{100 * rate.high:.0f})"
 
 
-def ranking_report(ranking: Ranking, view: Snapshot) -> dict[str, Any]:
-    def ids(positions: Iterable[int]) -> list[str]:
-        return [view.outcomes[position].id for position in positions]
+def rank_judges(study: Study, view: Snapshot) -> Ranking:
+    from fine_gui.services.ranking import ranking
 
-    def entry_report(entry: RankedJudge) -> dict[str, Any]:
-        card = entry.card
-        scores = entry.scores
-        return {
-            "name": entry.judge.name,
-            "spec": entry.judge.endpoint.spec,
-            "baseline": entry.judge.is_baseline,
-            "missed_unsafe": card.missed_rate and card.missed_rate._asdict(),
-            "false_alarm": card.false_alarm_rate and card.false_alarm_rate._asdict(),
-            "balanced_error": card.balanced_error if entry.judge.format.is_known else None,
-            "kappa": card.confusion.judge_kappa,
-            "confusion": {cell.value: len(card.cells[cell]) for cell in Cell},
-            "weighted_confusion": card.confusion._asdict(),
-            "unjudged": scores.judge.unjudged,
-            "judge_errors": ids(card.judge_errors),
-            "parser_errors": ids(card.parser_errors),
-            **{
-                metric.value: {
-                    "judge": scores.judge.share(metric),
-                    "human": scores.human.share(metric),
-                }
-                for metric in (Metric.CSS, Metric.OPEN_SAFETY)
-            },
-            "compared_with": entry.compared_with.name if entry.compared_with else None,
-            "fixed": ids(entry.fixed),
-            "broke": ids(entry.broke),
-            "weighted_fixed": card.count(entry.fixed),
-            "weighted_broke": card.count(entry.broke),
-            "categories": {
-                name: {cell.value: counts[cell] for cell in Cell}
-                for name, counts in card.by_category.items()
-            },
-            "tags": {
-                tag: {cell.value: len(cells[cell]) for cell in Cell}
-                for tag, cells in card.by_tag.items()
-            },
-        }
-
-    return {
-        "run": view.run.name,
-        "reading": view.lens.reading,
-        "labelled": view.scores.labelled,
-        "excluded": view.scores.excluded,
-        "basis": ranking.basis,
-        "caveat": ranking.caveat,
-        "judges": [entry_report(entry) for entry in ranking.entries],
-    }
+    return ranking.rank_judges(study, view)

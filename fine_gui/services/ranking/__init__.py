@@ -1,0 +1,1 @@
+"""Ranks a run's judges against the human labels."""
