@@ -225,7 +225,7 @@ def positions_mentioning(
 
 
 def view_like(study: Study, run: Run, reference: Snapshot) -> Snapshot:
-    """The run under the reference's judge if it has that one, else under its own first judge."""
+    """The run under the judge that suits the reference's: see `judge_like`."""
     if run.id == reference.run.id:
         return reference
     judge = judge_like(run, reference.judge, reference.run)

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.runs import Run
+from fine_gui.scoring.outcomes import Lens
 from fine_gui.services.review import run_view
 from fine_gui.services.review.run_view import ItemTexts, Loaded, RunView
 from fine_gui.services.review.stars import starred
@@ -120,10 +121,13 @@ class StudyFollower:
         if run.item_count != view.run.item_count:  # it was updated, and a view cannot grow
             self._show_run(run.id, view.lens.judge_id)
             return
+        is_adopted = run.adopted_judge_id != view.run.adopted_judge_id
         must_read_items = has_new_replies or run != view.run
         if must_read_items:
             view.set_run(run)  # first, as a new panel changes the outcomes
             self.load_items(None, with_texts=set(self._state.texts))
+        if is_adopted:
+            self._state.set_lens(Lens(run.default_judge.id, self._state.reading))
         if is_another_list:
             self._state.runs_changed.emit()
         if must_read_items:

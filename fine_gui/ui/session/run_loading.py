@@ -99,7 +99,7 @@ def _judge_to_show(
     study: Study, run: Run, judge_id: str | None, shown_before: tuple[Judge, Run] | None
 ) -> Judge:
     for judge in run.judges:
-        if judge.id == judge_id:
+        if judge.id == judge_id and not judge.is_trial:  # a judge on trial has no score
             return judge
     return judge_like(run, *shown_before) if shown_before else opening_judge(study, run)
 
