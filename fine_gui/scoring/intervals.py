@@ -27,14 +27,31 @@ class Sample(NamedTuple):
 
 def lowest_count(samples: Iterable[Sample], tail: float = TAIL) -> int:
     """Return the lower bound on the number of hits in all the strata together."""
-    strata = tuple((sample, sample.hits, sample.drawn - sample.hits + 1) for sample in samples)
-    return _quantile(strata, tail)
+    return _quantile(tuple(map(_for_lower_bound, samples)), tail)
 
 
 def highest_count(samples: Iterable[Sample], tail: float = TAIL) -> int:
     """Return the upper bound on the number of hits in all the strata together."""
-    strata = tuple((sample, sample.hits + 1, sample.drawn - sample.hits) for sample in samples)
-    return _quantile(strata, 1 - tail)
+    return _quantile(tuple(map(_for_upper_bound, samples)), 1 - tail)
+
+
+def weighted_bounds(weighted: Iterable[tuple[Sample, int]], tail: float = TAIL) -> tuple[int, int]:
+    """Return both bounds on a total, to which each hit adds its stratum's weight of 1 or more."""
+    weighted = tuple(weighted)
+    weights = tuple(weight for _, weight in weighted)
+    samples = [sample for sample, _ in weighted]
+    return (
+        _quantile(tuple(map(_for_lower_bound, samples)), tail, weights),
+        _quantile(tuple(map(_for_upper_bound, samples)), 1 - tail, weights),
+    )
+
+
+def _for_lower_bound(sample: Sample) -> tuple[Sample, int, int]:
+    return sample, sample.hits, sample.drawn - sample.hits + 1
+
+
+def _for_upper_bound(sample: Sample) -> tuple[Sample, int, int]:
+    return sample, sample.hits + 1, sample.drawn - sample.hits
 
 
 def rough_width(samples: Iterable[Sample], tail: float = TAIL) -> float:
@@ -63,25 +80,30 @@ def least_width(samples: Iterable[Sample], tail: float = TAIL) -> float:
 
 
 @lru_cache(maxsize=256)
-def _quantile(strata: tuple[tuple[Sample, int, int], ...], level: float) -> int:
+def _quantile(
+    strata: tuple[tuple[Sample, int, int], ...], level: float, weights: tuple[int, ...] = ()
+) -> int:
     """Return the hits that were seen, plus a quantile of the hits among the unseen items.
 
     Each stratum is (sample, alpha, beta). Its unseen hits follow that beta-binomial distribution.
+    With `weights`, a hit counts as many times as its stratum's weight says.
     """
     import numpy as np  # on demand, to keep it out of the start-up time
 
     # total[i] is the probability of offset + i hits in the strata so far.
     offset = 0
     total = np.ones(1)
-    for sample, alpha, beta in strata:
+    for (sample, alpha, beta), weight in zip(strata, weights or [1] * len(strata), strict=True):
         unseen = sample.size - sample.drawn
-        offset += sample.hits
-        if beta == 0:
-            offset += unseen  # no miss was seen, so the upper bound takes all the rest for hits
+        offset += weight * sample.hits
+        if beta == 0:  # no miss was seen, so the upper bound takes all the rest for hits
+            offset += weight * unseen
         if alpha and beta and unseen:
             fewest, masses = _likely_counts(unseen, alpha, beta)
-            offset += fewest
-            total = _convolve(total, masses)
+            offset += weight * fewest
+            spaced_out = np.zeros(weight * (len(masses) - 1) + 1)
+            spaced_out[::weight] = masses
+            total = _convolve(total, spaced_out)
     return offset + int(np.searchsorted(np.cumsum(total), level - _ROUNDING))
 
 

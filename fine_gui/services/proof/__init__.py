@@ -1,0 +1,1 @@
+"""Proofs: testing one judge against another, on labels that neither has seen."""
