@@ -6,6 +6,7 @@ from fine_gui.cli import flags
 from fine_gui.cli.audit_items import print_item, run_flag, to_label
 from fine_gui.cli.command import Command
 from fine_gui.cli.output import command_line, print_json, say, warn
+from fine_gui.cli.proving import handle_proof
 from fine_gui.cli.studies import opened
 from fine_gui.domain.audits import Audit, Goal
 from fine_gui.domain.text import counted
@@ -50,11 +51,18 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=int, help="the seed of a new audit's shuffle (default: random)"
     )
+    parser.add_argument(
+        "--against",
+        metavar="OLD",
+        help="test --judge against this judge, on fresh labels (default budget: 100)",
+    )
     flags.add_lens_flags(parser)
     parser.set_defaults(reading=None)  # an audit goes on under the reading that it began with
 
 
 def handle(options: Namespace) -> int:
+    if options.against is not None:
+        return handle_proof(options)
     with opened(options.study) as study:
         state, view = _start_or_continue(study, options)
         texts = load_texts(study, view.run, state.next)
