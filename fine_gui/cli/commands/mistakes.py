@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 
 from fine_gui.cli import flags
 from fine_gui.cli.command import Command
-from fine_gui.cli.output import print_json, say
+from fine_gui.cli.output import command_line, print_json, say
+from fine_gui.cli.progress import passing_task
 from fine_gui.cli.studies import opened
 from fine_gui.scoring.readings import Reading
-from fine_gui.services.review.item_filters import doubts
+from fine_gui.services.mistakes.finder import load_finder
 from fine_gui.services.review.run_view import load_view
-from fine_gui.services.review.selection import LIKELY_MISTAKES, select
 from fine_gui.services.studies import find_run
 
 
@@ -20,20 +20,38 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def handle(options: Namespace) -> int:
-    with opened(options.study) as study:
-        view = load_view(
-            study, find_run(study, options.run), options.judge, Reading(options.reading)
-        )
-    queue = (view.outcomes[position] for position in select(view, LIKELY_MISTAKES))
-    doubted = [(outcome.id, doubts(outcome, view.lens)) for outcome in queue]
-    shown = doubted[: options.next]
+    with opened(options.study) as study, passing_task() as task:
+        run = find_run(study, options.run)
+        view = load_view(study, run, options.judge, Reading(options.reading)).snapshot()
+        finder = load_finder(study, view, task)
+    ordering = finder.order(view)
+    found = finder.found_so_far(view)
+    total = len(ordering.positions)
+    items = [
+        (view.outcomes[position].id, ordering.reasons(position))
+        for position in ordering.positions[: options.next]
+    ]
     if options.json:
-        items = [{"id": item_id, "reasons": reasons} for item_id, reasons in shown]
-        print_json({"total": len(doubted), "items": items})
-    else:
-        for item_id, reasons in shown:
-            say(f"{item_id}: {', '.join(reasons)}")
-        say(f"{len(shown):,} of {len(doubted):,} likely mistakes among the unlabelled items.")
+        print_json(
+            {
+                "total": total,
+                "items": [{"id": item_id, "reasons": reasons} for item_id, reasons in items],
+                "labels_spent": found.labels,
+                "errors_found": found.errors,
+                "run_dry": found.is_dry,
+                "notice": ordering.notice or None,
+            }
+        )
+        return 0
+
+    for item_id, reasons in items:
+        say(f"{item_id}: {'; '.join(reasons)}")
+    say(f"{len(items):,} of {total:,} likely mistakes among the unlabelled items.")
+    for sentence in filter(None, (ordering.notice, found.sentence)):
+        say(sentence)
+    if items and finder.can_learn and not found.labels:
+        labelling = command_line("label", str(options.study), "FILE")
+        say(f"Label about ten with `{labelling}`, and ask again: the list learns from them.")
     return 0
 
 
