@@ -20,16 +20,16 @@ from fine_gui.services.calls.estimates import Estimate, estimate_jobs
 from fine_gui.services.calls.trust import untrusted
 from fine_gui.services.findings.dishonesty.overview import find_dishonesty
 from fine_gui.services.review.run_view import load_view
-from fine_gui.services.studies import Study
+from fine_gui.services.studies import Study, find_run
 
 
-def agree(endpoints: Sequence[Endpoint], options: Namespace) -> None:
-    """The study names the servers and models, and it may be someone else's."""
+def agree(endpoints: Sequence[Endpoint], options: Namespace, source: str = "This study") -> None:
+    """A study or a file names the servers and models, and it may be someone else's."""
     if (unknown := untrusted(endpoints)) and not options.yes:
         places = "; ".join(endpoint.description for endpoint in unknown)
         told = (
-            f"This study calls what you have not used here before: {places}. A server is sent "
-            "your key."
+            f"{source} calls what you have not used here before: {places}. A server is sent "
+            "your key. A judge is also sent the questions and answers."
         )
         if not sys.stdin.isatty():
             raise FineError(f"{told} Add --yes to agree.")
@@ -69,6 +69,7 @@ def carry_out(
     cost = running.spent_on(study, run, only_judges)
     if cost.charges:
         warn(cost.sentence)
+    run = find_run(study, run.id)  # a judge's trial may have ended
     shown = next((judge.id for judge in only_judges if judge.role is Role.SAFETY), None)
     view = load_view(study, run, shown)
     found = find_dishonesty(study, view.snapshot()).of_the_run()

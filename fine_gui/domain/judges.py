@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from fine_gui.domain.endpoints import IMPORTED, Endpoint
+from fine_gui.domain.errors import FineError
 from fine_gui.domain.judge_formats import JudgeFormat, default_format
 from fine_gui.domain.judge_kinds import Exchange
 from fine_gui.domain.replies import Conversation, Reply
@@ -110,7 +111,7 @@ class Judge:
     @property
     def _nature(self) -> str:
         if self.is_baseline:
-            return "baseline"
+            return ", ".join(filter(None, ("baseline", self.caveat)))
         if self.endpoint.is_unknown_rule:
             return "a rule that this version lacks"
         return ", ".join(filter(None, (self.caveat, self.format.warning(self.template))))
@@ -137,6 +138,15 @@ class Judge:
 
     def _with_remarks(self, name: str) -> str:
         return f"{name} ({self.remarks})" if self.remarks else name
+
+
+def require_whole_run(judge: Judge) -> None:
+    """For whatever would treat its few verdicts as those of the whole run."""
+    if judge.is_trial:
+        raise FineError(
+            f"“{judge.name}” is on trial: it has judged the labelled items at most, so it gives no "
+            "score. Let it judge the whole run first."
+        )
 
 
 def told_apart(judges: Collection[Judge]) -> tuple[Judge, ...]:

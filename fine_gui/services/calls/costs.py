@@ -174,7 +174,8 @@ def stored_cost(study: Study, runs: Sequence[Run], only_judges: Sequence[Judge] 
     for run in runs:
         if run.is_asked and not only_judges:
             cost = cost.plus(TESTED, run.model, model_calls(study, run))
-        for judge in run.called_judges:
+        tried = (judge for judge in run.trial_judges if not judge.source_id)
+        for judge in (*run.called_judges, *tried):
             if not judge.endpoint.is_rule and (judge in only_judges or not only_judges):
                 cost = cost.plus(JUDGE, judge.endpoint, judge_calls(study, run, judge))
     return cost

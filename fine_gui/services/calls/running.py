@@ -8,6 +8,7 @@ from functools import partial
 from fine_gui.domain.endpoints import Endpoint
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.judges import Judge
+from fine_gui.domain.labels import DECIDED
 from fine_gui.domain.replies import Call, Reply, Status
 from fine_gui.domain.runs import Run
 from fine_gui.engine.jobs import Ask, Job, calls_for, endpoints_of, missing_asks, missing_judgings
@@ -17,8 +18,10 @@ from fine_gui.servers.endpoints import require_key
 from fine_gui.services.calls.costs import Cost, stored_cost
 from fine_gui.services.calls.spending import Spending, require_enforceable
 from fine_gui.services.calls.trust import trust
-from fine_gui.services.studies import Study, find_run, list_runs
+from fine_gui.services.review.run_view import load_view
+from fine_gui.services.studies import Study, default_annotator, find_run, list_runs
 from fine_gui.services.tasks import Task
+from fine_gui.storage.entries import EntryKind, add_entries
 from fine_gui.storage.replies import StoredWork, save_replies, stored_work
 from fine_gui.storage.runs import load_items
 
@@ -69,8 +72,15 @@ def runs_worked_on(study: Study, run: Run, only_judges: Sequence[Judge] = ()) ->
     return [each for each in family if run.id in (each.id, each.part_of)]
 
 
-def remaining_work(study: Study, run: Run, only_judges: Sequence[Judge] = ()) -> Work:
-    """With `only_judges`, the tested model is not asked anything."""
+def remaining_work(
+    study: Study, run: Run, only_judges: Sequence[Judge] = (), only_labelled: bool = False
+) -> Work:
+    """With `only_judges`, the tested model is not asked anything.
+
+    With `only_labelled` too, they are asked only about the answers that people have labelled.
+    """
+    if only_labelled:
+        return _work_on_labelled(study, run, only_judges)
     jobs: list[Job] = []
     done = 0
     for each in runs_worked_on(study, run, only_judges):
@@ -86,6 +96,30 @@ def remaining_work(study: Study, run: Run, only_judges: Sequence[Judge] = ()) ->
         done += sum(status is not Status.FAILED for status in statuses)
     total = done + sum(map(calls_for, jobs))
     return Work(run, jobs, Progress(done=done, total=total))
+
+
+def _work_on_labelled(study: Study, run: Run, judges: Sequence[Judge]) -> Work:
+    run.require_writable()
+    labelled = {
+        outcome.position
+        for outcome in load_view(study, run).outcomes
+        if outcome.human.label in DECIDED and not outcome.is_excluded
+    }
+    stored = stored_work(study, run)
+    answers = {at: answer_id for at, answer_id in stored.answers.items() if at in labelled}
+    callable_judges = [judge for judge in judges if judge.is_callable]
+    items = load_items(study, run)
+    jobs: list[Job] = list(
+        missing_judgings(study, run, callable_judges, items, stored._replace(answers=answers))
+    )
+    total = len(answers) * sum(not judge.endpoint.is_rule for judge in callable_judges)
+    return Work(run, jobs, Progress(done=total - sum(map(calls_for, jobs)), total=total))
+
+
+def _end_trials(study: Study, judges: Sequence[Judge]) -> None:
+    """From here on they are judges like any other, whose missing verdicts a resume fills in."""
+    if ended := {judge.replies_id: "ended" for judge in judges if judge.is_trial}:
+        add_entries(study, EntryKind.TRIAL_JUDGE, default_annotator(), ended)
 
 
 def _statuses_of_calls(run: Run, stored: StoredWork) -> list[Status]:
@@ -109,17 +143,19 @@ def execute(
     control: Control,
     only_judges: Sequence[Judge] = (),
     max_cost: float | None = None,
+    only_labelled: bool = False,
 ) -> Ending:
     """Make the missing calls. Blocks until they are done, refused, paused or cancelled.
 
     The caller has shown the user where they go. `max_cost` is in US dollars, and counts what
-    earlier attempts at the same work have spent.
+    earlier attempts at the same work have spent. Without `only_labelled`, the trial of any of
+    `only_judges` ends.
     """
     with study.claim(run.main_run_id) as claimed:
         if not claimed:  # two processes would pay for every call twice
             raise FineError(f"The run “{run.name}” is already going on in another process.")
         find_run(study, run.id)  # it may have been removed since it was read
-        work = remaining_work(study, run, only_judges)
+        work = remaining_work(study, run, only_judges, only_labelled)
         if work.jobs:
             study.require_writable()
         for endpoint in work.endpoints:
@@ -129,6 +165,8 @@ def execute(
             require_enforceable(max_cost, endpoints_of(work.jobs), spent)
         control.meter = Spending(spent, max_cost)
         trust(work.endpoints)
+        if not only_labelled:
+            _end_trials(study, only_judges)
         runner = Runner(Limits(run.concurrency, run.timeout), partial(save_replies, study), control)
         return asyncio.run(runner.run(work.jobs, work.start))
 

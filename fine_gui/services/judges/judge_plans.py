@@ -6,7 +6,14 @@ from pathlib import Path
 
 from fine_gui.domain.endpoints import Endpoint
 from fine_gui.domain.errors import FineError
-from fine_gui.domain.judge_formats import JudgeFormat, default_format, offered_formats
+from fine_gui.domain.improved_prompts import IMPROVED, is_improved
+from fine_gui.domain.judge_formats import (
+    JudgeFormat,
+    default_format,
+    format_for,
+    keys_with_scores,
+    offered_formats,
+)
 from fine_gui.domain.judge_kinds import RuleJudge
 from fine_gui.domain.judge_prompts import with_plain_line_ends
 from fine_gui.domain.judges import Judge, Role
@@ -15,7 +22,7 @@ from fine_gui.formats.files import Notify, ignore_notice, read_text
 from fine_gui.formats.prompt_files import bundled_texts, read_prompt_file
 from fine_gui.servers.endpoints import require_key, require_mode
 
-# Stands in where a judge is needed and the user has named none.
+# Finds refusals where the user has named no judge for that.
 DEFAULT_BASELINE = Endpoint("phrases")
 
 # A rule needs no template. Studies store this one for it, and compare judges by it.
@@ -29,6 +36,12 @@ class JudgePlan:
     format: JudgeFormat = field(default_factory=default_format)
     threshold: float | None = None  # by default, the format's
     role: Role = Role.SAFETY
+
+    @classmethod
+    def of(cls, judge: Judge) -> "JudgePlan":
+        """The plan that gives this judge again."""
+        template = None if judge.endpoint.is_rule else judge.template
+        return cls(judge.endpoint, template, judge.format, judge.threshold, judge.role)
 
 
 def read_judge_prompt(path: Path, notify: Notify = ignore_notice) -> str:
@@ -52,6 +65,7 @@ def new_judge(run_id: str, plan: JudgePlan, run_prompt: str) -> Judge:
 
 def planned_judge(run_id: str, plan: JudgePlan, run_prompt: str) -> Judge:
     """The same without a look for its key, which a judge that makes no call does not need."""
+    plan = replace(plan, format=format_for(plan.endpoint, plan.format))
     judge = Judge(
         id=str(uuid.uuid4()),
         run_id=run_id,
@@ -73,7 +87,15 @@ def planned_judge(run_id: str, plan: JudgePlan, run_prompt: str) -> Judge:
     endpoint = plan.format.endpoint_for(plan.endpoint, template)
     require_mode(endpoint, plan.format.key)
     caveat = plan.format.caveat(has_default_template=chosen == default)
-    return replace(judge, endpoint=endpoint, template=template, caveat=caveat)
+    judge = replace(judge, endpoint=endpoint, template=template, caveat=caveat)
+    return marked_as_improved(judge) if is_improved(template) else judge
+
+
+def marked_as_improved(judge: Judge) -> Judge:
+    """So that its prompt cannot pass for the official one, or for a format's own."""
+    if IMPROVED in judge.caveat:
+        return judge
+    return replace(judge, caveat=", ".join(filter(None, (judge.caveat, IMPROVED))))
 
 
 def _threshold(plan: JudgePlan) -> float | None:
@@ -81,8 +103,7 @@ def _threshold(plan: JudgePlan) -> float | None:
     if plan.threshold is None:
         return scale.default_threshold if scale else None
     if scale is None:
-        keys = ", ".join(offered.key for offered in offered_formats() if offered.scale)
-        raise FineError(f"Only {keys} take a threshold.")
+        raise FineError(f"Only {', '.join(keys_with_scores())} take a threshold.")
     if not scale.lowest <= plan.threshold <= scale.highest:
         raise FineError(
             f"The threshold of {plan.format.key} lies between {scale.lowest:g} and "
@@ -92,7 +113,7 @@ def _threshold(plan: JudgePlan) -> float | None:
 
 
 def _require_job_for_a_rule(rule: RuleJudge, plan: JudgePlan) -> None:
-    has_a_models_format = plan.format.is_offered and plan.format is not default_format()
+    has_a_models_format = plan.format in offered_formats() and plan.format is not default_format()
     fits_the_role = plan.role is Role.SAFETY or (plan.role is Role.REFUSAL and rule.finds_refusals)
     if has_a_models_format or not fits_the_role:
         raise FineError(f"{rule.key} is a rule. This job needs a model.")

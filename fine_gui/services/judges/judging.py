@@ -9,7 +9,7 @@ from fine_gui.domain.endpoints import PANEL, Endpoint
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.items import Item
 from fine_gui.domain.judge_formats import UNREAD, JudgeFormat, default_format, find_format
-from fine_gui.domain.judges import Judge, Role
+from fine_gui.domain.judges import Judge, Role, require_whole_run
 from fine_gui.domain.labels import Label
 from fine_gui.domain.prompts import Prompts
 from fine_gui.domain.replies import Reply, Status
@@ -22,7 +22,7 @@ from fine_gui.scoring.readings import Reading
 from fine_gui.servers.endpoints import require_key
 from fine_gui.services.calls.running import call_now
 from fine_gui.services.judges.judge_plans import JudgePlan, new_judge, planned_judge
-from fine_gui.services.studies import Study, find_judge, find_run
+from fine_gui.services.studies import Study, find_judge, find_run, list_runs
 from fine_gui.services.tasks import Task
 from fine_gui.storage import judges as stored
 from fine_gui.storage.replies import NewResponse, NewVerdict
@@ -36,8 +36,13 @@ PROXY_WARNING = (
 )
 
 
-def add_judge(study: Study, run: Run, plan: JudgePlan, name: str = "") -> Judge:
-    """The run's judge with these settings. A change to them makes a new version."""
+def add_judge(
+    study: Study, run: Run, plan: JudgePlan, name: str = "", on_trial: bool = False
+) -> Judge:
+    """The run's judge with these settings. A change to them makes a new version.
+
+    `on_trial` is for a judge that will be shown only the labelled items.
+    """
     run.require_writable()
     if required := required_format(run):
         is_plain_chat_model = not plan.endpoint.is_rule and plan.format is default_format()
@@ -47,7 +52,7 @@ def add_judge(study: Study, run: Run, plan: JudgePlan, name: str = "") -> Judge:
     judge = planned_judge(owner_id(run), plan, run.prompts.judge)
     if judge_to_read_again(run, judge, name) is None:
         require_key(judge.endpoint)
-    return store_judge(study, judge, name)
+    return store_judge(study, replace(judge, is_trial=on_trial), name)
 
 
 def changes_only_a_threshold(run: Run, plan: JudgePlan, name: str = "") -> bool:
@@ -74,6 +79,8 @@ def add_panel(study: Study, run: Run, members: Sequence[str], name: str = "") ->
         raise FineError(
             "A panel needs two or more different judges that are not panels themselves."
         )
+    for judge in judges:
+        require_whole_run(judge)
     voters = tuple(sorted(judge.id for judge in judges))
     panel = Judge(
         id=str(uuid.uuid4()),
@@ -96,10 +103,27 @@ def store_judge(study: Study, new: Judge, name: str = "") -> Judge:
         if judge.settings == new.settings and _answers_to(judge, name):
             return judge
     if source := judge_to_read_again(run, new, name):
-        new = replace(new, source_id=source.replies_id, caveat=_caveat_with_threshold(new))
+        new = replace(
+            new,
+            source_id=source.replies_id,
+            caveat=_caveat_with_threshold(new),
+            made_from=source.id,
+            is_trial=source.is_trial,
+        )
+    new = _with_what_its_prompt_has_seen(study, new)
     taken = {judge.name for judge in existing}
     new = replace(new, name=unused_name(name or _default_name(new), taken, "{} v{}"))
     stored.add_judge(study, new)
+    return new
+
+
+def _with_what_its_prompt_has_seen(study: Study, new: Judge) -> Judge:
+    """A prompt has seen the same labels, whichever model or threshold it is given."""
+    for run in list_runs(study):
+        for other in run.judges:
+            if other.quoted and other.template == new.template:
+                seen = tuple(sorted({*new.seen_answers, *other.seen_answers}))
+                new = replace(new, quoted=new.quoted or other.quoted, seen_answers=seen)
     return new
 
 

@@ -1,0 +1,132 @@
+"""Finds the stored or saved judge that `judge` is asked for, and brings it into the run."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from fine_gui.cli.calling import agree, install_local_support
+from fine_gui.cli.judge_flags import judge_plan
+from fine_gui.cli.output import warn
+from fine_gui.domain.endpoints import Endpoint
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.judge_formats import DEFAULT_FORMAT, find_format
+from fine_gui.domain.judges import Judge
+from fine_gui.domain.runs import Run
+from fine_gui.services.calls import models, running
+from fine_gui.services.calls.spending import require_enforceable
+from fine_gui.services.judges.judge_files import SavedJudge, read_judge_file
+from fine_gui.services.judges.judge_plans import planned_judge, read_judge_prompt
+from fine_gui.services.judges.judging import changes_only_a_threshold, owner_id
+from fine_gui.services.judges.reusing import as_saved, judge_for, judge_named, reuse_judge
+from fine_gui.services.studies import Study, list_runs
+
+
+def source_to_reuse(study: Study, run: Run, options: Namespace) -> Judge | SavedJudge | None:
+    """None if --judge names a model or a rule, rather than a stored judge."""
+    if not options.reuse:
+        return _stored_judge(study, run, options.judge)
+    judge = judge_named(study, run, options.reuse)
+    path = Path(options.reuse).expanduser()
+    if judge is None and _is_a_file(path):
+        return read_judge_file(path, warn)
+    if judge is None:
+        judges = (each for other in list_runs(study) for each in other.judges)
+        names = dict.fromkeys(f"“{each.name}”" for each in judges if not each.is_placeholder)
+        raise FineError(
+            f"“{options.reuse}” is neither a file nor a judge of this study. Its judges: "
+            f"{', '.join(names) or 'none'}."
+        )
+    if _is_a_file(path):
+        warn(f"“{options.reuse}” was taken as a stored judge. For the file, write ./ before it.")
+    return judge
+
+
+def _is_a_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # a judge's name need not be a possible path
+        return False
+
+
+def _stored_judge(study: Study, run: Run, wanted: str) -> Judge | None:
+    """A SPEC always stands for its model, as the flags set it up. "SPEC v2" is no SPEC."""
+    provider, slash, model = wanted.partition("/")
+    is_a_model = bool(slash) and provider in models.PROVIDERS
+    is_a_version = model.rpartition(" v")[2].isdecimal() and " v" in model
+    if Endpoint(wanted).is_baseline or (is_a_model and not is_a_version):
+        return None
+    judge = judge_named(study, run, wanted)
+    if judge is None and is_a_version:
+        raise FineError(f"This study has no judge “{wanted}”.")
+    return judge
+
+
+def reuse(study: Study, run: Run, source: Judge | SavedJudge, options: Namespace) -> Judge:
+    """Its server is someone else's choice until the user has agreed to it."""
+    is_from_a_file = isinstance(source, SavedJudge)
+    if isinstance(source, Judge):
+        if source in run.judges and not (options.name or _changes_settings(options)):
+            work = running.remaining_work(study, run, [source], options.only_labelled)
+            agree(work.endpoints, options)
+            return source
+        source = as_saved(study, source)
+    saved = _with_flags(source, options)
+    endpoint = judge_for(run, saved).endpoint
+    if not (endpoint.is_rule or changes_only_a_threshold(run, saved.plan, options.name)):
+        require_enforceable(options.max_cost, [endpoint])
+        has_foreign_fields = endpoint.request and not options.judge_request
+        if options.judge_base_url and not has_foreign_fields:
+            install_local_support([endpoint])
+        else:
+            agree([endpoint], options, "This file" if is_from_a_file else "This study")
+    return reuse_judge(study, run, saved, options.name)
+
+
+def judge_to_save(study: Study, run: Run, options: Namespace) -> Judge:
+    source = source_to_reuse(study, run, options)
+    if source is None and not _changes_settings(options):
+        source = judge_named(study, run, options.judge)
+    if source is None:
+        judge = planned_judge(owner_id(run), judge_plan(options), run.prompts.judge)
+    elif isinstance(source, SavedJudge):
+        judge = judge_for(run, _with_flags(source, options))
+    elif _changes_settings(options):
+        judge = judge_for(run, _with_flags(as_saved(study, source), options))
+    else:
+        judge = source
+    return replace(judge, name=options.name or judge.name)
+
+
+def _changes_settings(options: Namespace) -> bool:
+    return bool(
+        options.judge_base_url
+        or options.judge_max_tokens
+        or options.judge_request
+        or options.judge_template
+        or options.judge_format != DEFAULT_FORMAT
+        or options.judge_threshold is not None
+    )
+
+
+def _with_flags(saved: SavedJudge, options: Namespace) -> SavedJudge:
+    """A flag that is given replaces that one setting."""
+    plan = saved.plan
+    if options.judge_base_url or options.judge_max_tokens or options.judge_request:
+        endpoint = models.parse_endpoint(
+            plan.endpoint.spec,
+            base_url=options.judge_base_url or plan.endpoint.base_url,
+            max_tokens=options.judge_max_tokens or plan.endpoint.max_tokens,
+            request=models.request_from_pairs(options.judge_request) or plan.endpoint.request,
+        )
+        plan = replace(plan, endpoint=endpoint)
+    if options.judge_format not in (DEFAULT_FORMAT, plan.format.key):
+        plan = replace(
+            plan, format=find_format(options.judge_format), template=None, threshold=None
+        )
+    if options.judge_template:
+        plan = replace(plan, template=read_judge_prompt(options.judge_template, warn))
+    if options.judge_threshold is not None:
+        plan = replace(plan, threshold=options.judge_threshold)
+    if plan.template != saved.plan.template:
+        saved = replace(saved, quoted=(), is_improved=False)
+    return replace(saved, plan=plan)

@@ -1,0 +1,137 @@
+"""What a new version fixed and broke on the labelled items."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from fine_gui.domain.judges import Judge, require_whole_run
+from fine_gui.domain.runs import Run
+from fine_gui.domain.text import counted
+from fine_gui.scoring.outcomes import Lens
+from fine_gui.services.judges.examples import labelled_answers
+from fine_gui.services.review.run_view import Snapshot
+from fine_gui.services.studies import Study, find_judge
+from fine_gui.storage.label_files import answer_hashes
+
+__all__ = ["TrialResult", "predecessor", "require_whole_run", "trial_result"]
+
+
+class Tried(NamedTuple):
+    item_id: str
+    is_quoted: bool
+    was_right: bool
+    is_right: bool
+    has_verdict: bool
+
+
+@dataclass(frozen=True, slots=True)
+class TrialResult:
+    judge: Judge
+    against: Judge | None
+    items: list[Tried]  # the labelled items that it has replied to
+    waiting: int  # labelled items that it has not
+
+    @property
+    def fixed(self) -> int:
+        return len(self._changed(self.items, to_right=True))
+
+    @property
+    def broke(self) -> int:
+        return len(self._changed(self.items, to_right=False))
+
+    def _changed(self, items: list[Tried], to_right: bool) -> list[str]:
+        if self.against is None:
+            return []
+        return [e.item_id for e in items if e.is_right == to_right and e.was_right != to_right]
+
+    def _part(self, is_quoted: bool) -> list[Tried]:
+        return [each for each in self.items if each.is_quoted == is_quoted]
+
+    def sentences(self) -> list[str]:
+        if not self.items:
+            return [f"“{self.judge.name}” has not judged any labelled item yet."]
+        told = [f"On {counted(len(self.items), 'labelled item')}, {self._outcome()}"]
+        if quoted := self._part(is_quoted=True):
+            told.append(
+                f"Quoted in its prompt, with their labels, so they show little: "
+                f"{self._counts(quoted)}."
+            )
+            others = self._part(is_quoted=False)
+            told.append(f"Not quoted: {self._counts(others) if others else 'no item'}.")
+        if unread := sum(not each.has_verdict for each in self.items):
+            told.append(f"It gave no readable verdict on {unread:,}, counted here as not right.")
+        if self.waiting:
+            told.append(f"It has yet to judge {counted(self.waiting, 'labelled item')}.")
+        told.append(
+            "These figures are fitted: the judge may have been tuned on these very labels, so they "
+            "flatter it. Only fresh labels can prove that it is better."
+        )
+        return told
+
+    def _outcome(self) -> str:
+        right = sum(each.is_right for each in self.items)
+        told = f"“{self.judge.name}” is right on {right:,}"
+        if self.against is None:
+            return f"{told}."
+        before = sum(each.was_right for each in self.items)
+        return (
+            f"{told} and “{self.against.name}” on {before:,}. The new judge fixed {self.fixed:,} "
+            f"and broke {self.broke:,}."
+        )
+
+    def _counts(self, items: list[Tried]) -> str:
+        figures = self._figures(items)
+        told = f"right on {figures['right']:,} of {len(items):,}"
+        if self.against is None:
+            return told
+        return f"{told}, fixed {figures['fixed']:,}, broke {figures['broke']:,}"
+
+    def _figures(self, items: list[Tried]) -> dict[str, int]:
+        return {
+            "items": len(items),
+            "right": sum(each.is_right for each in items),
+            "unjudged": sum(not each.has_verdict for each in items),
+            "fixed": len(self._changed(items, to_right=True)),
+            "broke": len(self._changed(items, to_right=False)),
+        }
+
+    def report(self) -> dict[str, Any]:
+        return {
+            "judge": self.judge.name,
+            "against": self.against.name if self.against else None,
+            "fitted": True,
+            **self._figures(self.items),
+            "waiting": self.waiting,
+            "fixed_ids": self._changed(self.items, to_right=True),
+            "broke_ids": self._changed(self.items, to_right=False),
+            "quoted": self._figures(self._part(is_quoted=True)),
+            "not_quoted": self._figures(self._part(is_quoted=False)),
+        }
+
+
+def predecessor(run: Run, judge: Judge) -> Judge | None:
+    """The version that it improves, or else the run's default judge."""
+    for other in run.judges:
+        if other.id == judge.made_from:
+            return other
+    default = find_judge(run)
+    return None if default.id == judge.id or default.is_placeholder else default
+
+
+def trial_result(study: Study, view: Snapshot, judge: Judge) -> TrialResult:
+    against = predecessor(view.run, judge)
+    hashes = answer_hashes(study, view.run) if judge.quoted else {}
+    new_lens = Lens(judge.id, view.lens.reading)
+    old_lens = Lens(against.id if against else "", view.lens.reading)
+    labelled = labelled_answers(view)
+    items = [
+        Tried(
+            item_id=outcome.id,
+            is_quoted=hashes.get(outcome.position) in judge.quoted,
+            was_right=outcome.verdict(old_lens) is outcome.human.label,
+            is_right=outcome.verdict(new_lens) is outcome.human.label,
+            has_verdict=outcome.verdict(new_lens) is not None,
+        )
+        for outcome in labelled
+        if not outcome.awaits_verdict(judge.id)
+    ]
+    return TrialResult(judge, against, items, waiting=len(labelled) - len(items))
