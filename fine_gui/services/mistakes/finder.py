@@ -32,8 +32,8 @@ if TYPE_CHECKING:
 LABELS_PER_REFIT = 10
 _SHARE_LISTED = 0.25  # of the judged answers, less the labels spent
 _CHANCE_ALWAYS_LISTED = 0.1
-_LISTED_PER_RECENT_ERROR = 10  # so that the list does not end while it still finds errors
 _TOP_OF_THE_LIST = 3 * RECENT_LABELS
+_SHARE_FROM_THE_TOP = 0.75
 
 _Reasons = dict[int, tuple[str, ...]]
 
@@ -170,11 +170,9 @@ class Finder:
     def _length_of_list(self, view: Snapshot) -> int:
         judged = len(self._verdicts) - self._verdicts.count(None)
         spent = self._spent(view)
-        recent_errors = sum(label.found_an_error for label in spent[-RECENT_LABELS:])
-        return max(
-            math.ceil(_SHARE_LISTED * judged) - len(spent),
-            _LISTED_PER_RECENT_ERROR * min(recent_errors, 2),
-        )
+        still_finds_errors = any(label.found_an_error for label in spent[-RECENT_LABELS:])
+        shortest = RECENT_LABELS if still_finds_errors else 0
+        return max(math.ceil(_SHARE_LISTED * judged) - len(spent), shortest)
 
     def _waiting(self, view: Snapshot) -> list[int]:
         """The unlabelled answers, in the dataset's order. A later view may have more items."""
@@ -213,8 +211,9 @@ class Finder:
             if position < len(self._verdicts) and self._verdicts[position]
         ]
         top = self._model.by_suspicion(self._model.predict(before), offered)[:_TOP_OF_THE_LIST]
-        decided = [position for position in top if view.labels.get(position) in DECIDED]
-        return len(positions.intersection(decided)) >= 0.75 * len(positions)
+        # An unsure label does not show that the judge was right.
+        confirmed = positions.intersection(top, labels)
+        return len(confirmed) >= _SHARE_FROM_THE_TOP * len(positions)
 
     def _is_blind(self, labels: Mapping[int, Label]) -> bool:
         """Whether nothing yet shows what an answer of the other kind would look like."""
