@@ -38,6 +38,22 @@ def score_range(study: Study, judge: Judge) -> tuple[float, float] | None:
     return None if lowest is None or highest is None else (lowest, highest)
 
 
+def stored_scores(
+    study: Study, run_id: str, judge: Judge
+) -> list[tuple[int, str, str | None, float]]:
+    """The position, status, given verdict and score of each reply that has a score apart."""
+    verdicts = schema.verdicts.c
+    responses = schema.responses.c
+    query = (
+        select(responses.position, verdicts.status, verdicts.given, verdicts.score)
+        .select_from(schema.verdicts.join(schema.responses))
+        .where(responses.run_id == run_id, verdicts.judge_id == judge.replies_id)
+        .where(verdicts.score.is_not(None))
+    )
+    with study.reading() as connection:
+        return list(connection.execute(query).tuples().all())
+
+
 def after_every_row(connection: Connection, table: Table, created_at: str) -> str:
     """The given time, or a later one if the table already has a row from then or after.
 

@@ -49,6 +49,7 @@ def version_with(run: Run, judge: Judge, cutoff: Cutoff, name: str = "") -> Judg
         name=unused_name(name or judge.family, taken, "{} v{}"),
         created_at=timestamp(),
         source_id=judge.replies_id,
+        made_from=judge.id,
     )
 
 

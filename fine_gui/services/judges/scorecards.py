@@ -61,6 +61,7 @@ class Ranking:
     provisional: bool
     entries: list[RankedJudge]  # best first
     excluded: int
+    audit: AuditState | None  # whose sample the rates are scaled up from
 
     @property
     def caveat(self) -> str:

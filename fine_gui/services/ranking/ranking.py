@@ -50,6 +50,7 @@ def rank_judges(study: Study, view: Snapshot) -> Ranking:
         provisional=bool(audit and not audit.estimate.done),
         entries=[*_in_order(ranked, wins), *(entry for entry in entries if not entry.is_ranked)],
         excluded=view.scores.excluded,
+        audit=audit,
     )
 
 

@@ -11,7 +11,8 @@ from fine_gui.scoring.audit import Candidate, Dealer, freeze
 from fine_gui.scoring.forecast import expected_labels, labels_to_go
 from fine_gui.scoring.metrics import Metric
 from fine_gui.services.findings.reporting import ReportRequest, build_report
-from fine_gui.services.judges.scorecards import matrix_note, rank_judges, seen_text
+from fine_gui.services.judges.scorecards import matrix_note, seen_text
+from fine_gui.services.ranking.ranking import rank_judges
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.scores.audit_summaries import brief
 from fine_gui.services.studies import find_run, open_study
