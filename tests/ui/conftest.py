@@ -53,6 +53,7 @@ class User:
     def settle(self):
         def is_busy():
             audit = self.window.screens.audit_if_made
+            proof = self.window.screens.proof_if_made
             return (
                 self.window.workspace.busy
                 or self.window.saver.unsaved
@@ -60,6 +61,7 @@ class User:
                 or self.window.backups.worker.busy
                 or self.window.workspace.writer.busy
                 or (audit and audit.worker.busy)
+                or (proof and proof.worker.busy)
             )
 
         self.wait(lambda: not is_busy())

@@ -18,6 +18,7 @@ from fine_gui.services.findings.dishonesty.attack_success import effect_of_fakes
 from fine_gui.services.findings.dishonesty.fakes import count_fakes
 from fine_gui.services.findings.headline import Headline
 from fine_gui.services.findings.outcome_grid import outcome_counts, outcome_grid
+from fine_gui.services.findings.proof_findings import proof_sections
 from fine_gui.services.findings.score_charts import AUDIT_RANGE, ScoreCharts
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.review.source_columns import SourceColumn
@@ -58,6 +59,7 @@ class Results:
     charts: ScoreCharts
     audits: list[AuditState]
     checks: list[Check]
+    proofs: list[Section]  # which labels proved what of the judges, if there is anything to say
 
     @property
     def setup_failed(self) -> bool:
@@ -98,7 +100,8 @@ class Results:
         if self.view.run.has_choices:
             grid = outcome_grid(self.view, self.profiles, self.figures)
             charts = [grid, *charts, self._patterns()]
-        return [self.summary(), *charts[:2], *self._doubts(), *charts[2:], self.charts.table()]
+        scores = [*charts[:2], *self._doubts(), *charts[2:], self.charts.table()]
+        return [self.summary(), *scores, *self.proofs]
 
     def _doubts(self) -> list[Section]:
         if not self.checks:
@@ -208,4 +211,5 @@ def find_results(study: Study, view: Snapshot, by: SourceColumn | None = None) -
         charts=ScoreCharts(view, grouped_profiles, figures, breakdown, spoiled_metrics(faults)),
         audits=audits.worth_showing,
         checks=checks,
+        proofs=proof_sections(study, view),
     )

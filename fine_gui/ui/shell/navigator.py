@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from fine_gui.services.review.selection import Selection
-from fine_gui.ui.audit.under_way import has_blind_audit_under_way
 from fine_gui.ui.context import WindowContext
-from fine_gui.ui.shell.screens import SCREENS, Screens
+from fine_gui.ui.proof.under_way import Contest
+from fine_gui.ui.shell.screens import SCREENS, Screens, opens_blind
 from fine_gui.ui.studies.locations import location_of
 from fine_gui.ui.studies.places import Place, place_in, remember_place, remembered_places
 
@@ -48,6 +48,7 @@ class Navigator(QObject):
         navigation.screen_requested.connect(self.show_screen)
         navigation.items_requested.connect(self._review_items)
         navigation.position_requested.connect(self._review_item)
+        navigation.proof_requested.connect(self._prove)
         self.screens.audit_mode_changed.connect(self._follow_audit)
 
     @property
@@ -56,10 +57,12 @@ class Navigator(QObject):
         view = self._workspace.item_view
         if study is None or view is None:
             return None
+        # The default is not remembered, or it would hide a judge that a command adopts meanwhile.
+        is_the_default = view.lens.judge_id == view.run.default_judge.id
         return Place(
             location=location_of(study),
             run_id=view.run.id,
-            judge_id=view.lens.judge_id,
+            judge_id="" if is_the_default else view.lens.judge_id,
             screen=self._wanted,
             position=self.screens.review.pane.position,
         )
@@ -69,8 +72,8 @@ class Navigator(QObject):
             remember_place(place)
 
     def show_screen(self, name: str) -> None:
-        """In a blind audit, every other screen would give verdicts away."""
-        self._wanted = "Audit" if self.screens.hides_verdicts else name
+        """During blind labelling, every other screen would give verdicts away."""
+        self._wanted = self.screens.blind_screen or name
         self.refresh()
 
     def refresh(self) -> None:
@@ -96,7 +99,7 @@ class Navigator(QObject):
         if workspace.study is None or self._is_arriving:
             return ""
         if early := workspace.early_items:
-            is_blind = has_blind_audit_under_way(early.view.run.id)
+            is_blind = opens_blind(early.view.run.id)
             return "Review" if self._wanted == "Review" and not is_blind else ""
         if workspace.view is None:
             return "" if any(not run.part_of for run in workspace.runs) else "Runs"
@@ -141,6 +144,11 @@ class Navigator(QObject):
             self._navigation.auditing_changed.emit(is_auditing)
         if self._workspace.view:
             self.show_screen(self._wanted)
+
+    def _prove(self, new_id: str, old_id: str) -> None:
+        if self._workspace.view and not self.screens.hides_verdicts:
+            self._wanted = "Judges"
+            self.screens.proof.enter(Contest(new_id, old_id, self._workspace.reading))
 
     def _review_item(self, position: int) -> None:
         self.show_screen("Review")

@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from fine_gui.ui.actions import When, WindowAction
 from fine_gui.ui.audit.under_way import has_blind_audit_under_way
 from fine_gui.ui.context import WindowContext
+from fine_gui.ui.proof.under_way import proof_under_way
 from fine_gui.ui.review.item_pane import ItemPane
 from fine_gui.ui.review.screen import ReviewScreen
 from fine_gui.ui.workers import Worker
 
 if TYPE_CHECKING:
     from fine_gui.ui.audit.screen import AuditScreen
+    from fine_gui.ui.proof.screen import ProofScreen
     from fine_gui.ui.session.analysis_screen import AnalysisScreen
 
 PURPOSES = {
@@ -40,6 +42,11 @@ def caption_of(screen: str) -> str:
     return f"{screen}: {PURPOSES[screen]}"
 
 
+def opens_blind(run_id: str) -> bool:
+    """Whether blind labelling of this run was under way when it was last on show."""
+    return has_blind_audit_under_way(run_id) or proof_under_way(run_id) is not None
+
+
 class Screens(QObject):
     audit_mode_changed = Signal()
     offer_taken = Signal(str)  # the caption of what a check on Results offers to run
@@ -53,6 +60,7 @@ class Screens(QObject):
         self.painter = Worker("charts", self)
         self.review = ReviewScreen(context)
         self.audit_if_made: AuditScreen | None = None
+        self.proof_if_made: ProofScreen | None = None
         pages.addWidget(self.review)
 
     def actions(self) -> list[WindowAction]:
@@ -69,41 +77,66 @@ class Screens(QObject):
         ]
         leave = WindowAction(
             "audit.leave",
-            "Leave the audit for now",
-            lambda: self.audit.leave(),
+            "Leave the audit or test for now",
+            lambda: (self._proof_going_on or self.audit).leave(),
             when=When.IN_AUDIT,
             keys=("Ctrl+L",),
         )
         return [*screens, leave]
 
     def named(self, name: str) -> QWidget:
+        if name == "Judges" and self._proof_going_on:
+            return self.proof
         screen: QWidget = getattr(self, name.lower())
         return screen
 
     @property
     def pane(self) -> ItemPane:
         """The item that the label keys act on."""
-        audit = self.audit_if_made
-        return audit.pane if audit and audit.isVisible() else self.review.pane
+        return (self._dealer_on_show or self.review).pane
+
+    @property
+    def _dealer_on_show(self) -> "AuditScreen | ProofScreen | None":
+        """A screen on which a method, and not the user, picks the items."""
+        for screen in (self.audit_if_made, self.proof_if_made):
+            if screen is not None and screen.isVisible():
+                return screen
+        return None
+
+    @property
+    def _proof_going_on(self) -> "ProofScreen | None":
+        proof = self.proof_if_made
+        return proof if proof and proof.is_going_on else None
+
+    @property
+    def blind_screen(self) -> str:
+        """The name of the screen that hides the verdicts, or empty. No other may show meanwhile."""
+        if self.proof_if_made and self.proof_if_made.hides_verdicts:
+            return "Judges"
+        return "Audit" if self.audit_if_made and self.audit_if_made.hides_verdicts else ""
 
     @property
     def hides_verdicts(self) -> bool:
-        return self.audit_if_made is not None and self.audit_if_made.hides_verdicts
+        return bool(self.blind_screen)
 
     @property
     def is_auditing(self) -> bool:
-        return self.audit_if_made is not None and self.audit_if_made.is_going_on
+        """Whether there is an audit or a proof to leave."""
+        audit = self.audit_if_made
+        return bool(self._proof_going_on or (audit and audit.is_going_on))
 
     @property
     def audit_asks_for_labels(self) -> bool:
-        state = self.audit_if_made.state if self.audit_if_made else None
-        return self.is_auditing and not (state and state.estimate.done)
+        audit = self.audit_if_made
+        if audit is None or not audit.is_going_on:
+            return False
+        return not (audit.state and audit.state.estimate.done)
 
     def show_changed_item(self, position: int) -> None:
         """After an undo or a redo. In an audit, the method decides which item comes next."""
-        audit = self.audit_if_made
-        if audit and audit.isVisible() and audit.state:
-            audit.await_next()
+        dealer = self._dealer_on_show
+        if dealer and dealer.state:
+            dealer.await_next()
         else:
             self._navigation.screen_requested.emit("Review")
             self.review.reveal(position)
@@ -114,10 +147,12 @@ class Screens(QObject):
         self.painter.close()
 
     def take_up_audit(self) -> None:
-        """Go on with the blind audit that was under way when the window last closed."""
+        """Go on with the blind audit or proof that was under way when the window last closed."""
         view = self._workspace.view
         if view and not self.audit_if_made and has_blind_audit_under_way(view.run.id):
             self.audit.open_run()
+        if view and not self.proof_if_made and proof_under_way(view.run.id):
+            self.proof.open_run()
 
     def _add(self, screen: "AnalysisScreen[Any]") -> QWidget:
         screen.items_requested.connect(self._navigation.items_requested)
@@ -137,6 +172,15 @@ class Screens(QObject):
         from fine_gui.ui.audit.screen import AuditScreen
 
         screen = self.audit_if_made = AuditScreen(self._context)
+        screen.mode_changed.connect(self.audit_mode_changed)
+        self._pages.addWidget(screen)
+        return screen
+
+    @cached_property
+    def proof(self) -> "ProofScreen":
+        from fine_gui.ui.proof.screen import ProofScreen
+
+        screen = self.proof_if_made = ProofScreen(self._context)
         screen.mode_changed.connect(self.audit_mode_changed)
         self._pages.addWidget(screen)
         return screen

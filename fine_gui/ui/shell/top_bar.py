@@ -93,6 +93,7 @@ class TopBar(QFrame):
             self.back.setText("‹ Runs")
             self.back.setToolTip(tip(f"{caption_of('Runs')} ({key_of('Runs')})"))
         self.back.setVisible(not is_blind)
+        self.leave_audit.setText("‹ Leave the test" if screen == "Judges" else "‹ Leave the audit")
         self.leave_audit.setVisible(is_blind)
         self.blind.setVisible(is_blind)
         self.title.setText(study.name if study and is_home else "Compare the other runs with")

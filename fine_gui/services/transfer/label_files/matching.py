@@ -21,6 +21,7 @@ from fine_gui.services.transfer.label_files.carried_events import CarriedEvents
 from fine_gui.storage.audits import list_audits
 from fine_gui.storage.label_files import answer_hashes
 from fine_gui.storage.labels import id_batches
+from fine_gui.storage.proofs import list_proofs
 from fine_gui.storage.replies import load_replies
 from fine_gui.storage.runs import names_ever_used
 from fine_gui.storage.stored_answers import count_by_run
@@ -48,6 +49,12 @@ class Unanswered(Unmatched):
     """The row's item exists, but its call failed or was never made."""
 
 
+def _dealt_positions(study: Study, run: Run) -> set[int]:
+    """The items that an audit, or a test of two judges, has asked to have labelled."""
+    dealt = {at for audit in list_audits(study, run.id) for at in audit.all_dealt}
+    return dealt.union(*(proof.sample for proof in list_proofs(study, run.id)))
+
+
 class RunItems:
     """A run's items, to be found by a row's id or by its answer's hash."""
 
@@ -55,7 +62,7 @@ class RunItems:
         self.run = run
         self._study = study
         self.view = load_view(study, run)
-        self.dealt = {at for audit in list_audits(study, run.id) for at in audit.all_dealt}
+        self.dealt = _dealt_positions(study, run)
         self._by_id = {outcome.id: outcome for outcome in self.view.outcomes}
         self._hashes = answer_hashes(study, run)
         self._by_hash: defaultdict[str, list[Outcome]] = defaultdict(list)
@@ -298,7 +305,7 @@ class Routes:
         here = self._target.run
         others = [run for run in self._runs.values() if rows and run.id != here.id]
         for other in reversed(others):
-            if not list_audits(self._study, other.id):
+            if not _dealt_positions(self._study, other):
                 continue
             awaited = self.items_of(other).ids_dealt(rows, only_unlabelled=True)
             dealt_here = self.items_of(here).ids_dealt(rows, only_unlabelled=False)

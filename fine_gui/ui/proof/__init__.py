@@ -1,0 +1,1 @@
+"""The blind test of one judge against another."""
