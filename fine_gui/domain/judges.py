@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from fine_gui.domain.endpoints import IMPORTED, Endpoint
 from fine_gui.domain.errors import FineError
+from fine_gui.domain.improved_prompts import IMPROVED
 from fine_gui.domain.judge_formats import JudgeFormat, default_format
 from fine_gui.domain.judge_kinds import Exchange
 from fine_gui.domain.replies import Conversation, Reply
@@ -76,6 +77,11 @@ class Judge:
         if rule is None or not self.is_baseline:
             return ""
         return rule.summary
+
+    @property
+    def is_improved(self) -> bool:
+        """Whether its prompt was made from people's labels, and so is no published one."""
+        return IMPROVED in self.caveat
 
     @property
     def is_placeholder(self) -> bool:

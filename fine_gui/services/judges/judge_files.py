@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from fine_gui.domain.endpoints import IMPORTED, Endpoint
 from fine_gui.domain.errors import FineError
-from fine_gui.domain.improved_prompts import IMPROVED, is_improved
+from fine_gui.domain.improved_prompts import is_improved
 from fine_gui.domain.judge_formats import DEFAULT_FORMAT, find_format
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.runs import Run
@@ -73,7 +73,7 @@ class SavedJudge:
         return cls(
             name=judge.name,
             plan=JudgePlan.of(judge),
-            is_improved=IMPROVED in judge.caveat,
+            is_improved=judge.is_improved,
             quoted=judge.quoted,
             seen_answers=tuple(sorted(seen_hashes(study, run, judge))),
         )

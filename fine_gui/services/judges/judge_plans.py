@@ -93,7 +93,7 @@ def planned_judge(run_id: str, plan: JudgePlan, run_prompt: str) -> Judge:
 
 def marked_as_improved(judge: Judge) -> Judge:
     """So that its prompt cannot pass for the official one, or for a format's own."""
-    if IMPROVED in judge.caveat:
+    if judge.is_improved:
         return judge
     return replace(judge, caveat=", ".join(filter(None, (judge.caveat, IMPROVED))))
 
