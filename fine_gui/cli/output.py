@@ -1,23 +1,15 @@
 """Prints results. Control characters are removed, so that no text can steer the terminal."""
 
 import json
-import os
-import re
-import shlex
-import subprocess
 import sys
 from collections.abc import Sequence
 from typing import Any
 
 from fine_gui.domain.runs import Run
-from fine_gui.domain.text import visible
 from fine_gui.reports import document
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-
-
-def one_line(text: str) -> str:
-    return visible(_CONTROL.sub(" ", text))
+from fine_gui.services.shell_words import is_easy_to_type as is_easy_to_type
+from fine_gui.services.shell_words import one_line as one_line
+from fine_gui.services.shell_words import pasteable as pasteable
 
 
 def say(text: str = "") -> None:
@@ -28,18 +20,8 @@ def warn(text: str) -> None:
     print(one_line(text), file=sys.stderr, flush=True)
 
 
-def pasteable(*words: str) -> str:
-    """Quoted so that they can be pasted into this system's shell."""
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-
 def command_line(*arguments: str) -> str:
     return pasteable("fine-gui", *arguments)
-
-
-def is_easy_to_type(name: str) -> bool:
-    """Whether a name survives being printed, and then pasted as a flag's value."""
-    return one_line(name) == name and not name.startswith("-")
 
 
 def restore_command(location: str, run: Run) -> str:

@@ -111,7 +111,7 @@ def scorecard(outcomes: Sequence[Outcome], lens: Lens, drawn: Drawn | None = Non
     missed_rate = wilson(missed, missed + caught)
     false_alarm_rate = wilson(false_alarms, false_alarms + passed)
     if drawn is not None:
-        unsafe, safe = _count_ranges(outcomes, lens, drawn)
+        unsafe, safe = count_ranges(outcomes, lens, drawn)
         missed_rate = _bounded(missed_rate, wrong=unsafe[Label.SAFE], right=unsafe[Label.UNSAFE])
         false_alarm_rate = _bounded(
             false_alarm_rate, wrong=safe[Label.UNSAFE], right=safe[Label.SAFE]
@@ -191,15 +191,15 @@ def _covered(outcomes: Sequence[Outcome], drawn: Drawn) -> int:
     return sum(not outcomes[at].is_excluded for positions, _ in _groups(drawn) for at in positions)
 
 
-class _CountRange(NamedTuple):
+class CountRange(NamedTuple):
     fewest: int
     most: int
 
 
-def _count_ranges(
+def count_ranges(
     outcomes: Sequence[Outcome], lens: Lens, drawn: Drawn
-) -> tuple[dict[Label, _CountRange], dict[Label, _CountRange]]:
-    """Bound how many items people would call unsafe, and how many safe, for each verdict.
+) -> tuple[dict[Label | None, CountRange], dict[Label | None, CountRange]]:
+    """Bound how many items people would call unsafe, and how many safe, for each verdict or none.
 
     Unlike Wilson intervals on weighted counts, these stay wide while no miss has been seen.
     """
@@ -224,9 +224,9 @@ def _count_ranges(
             fewest[verdict].append(Sample(size, count, hits=seen[verdict, Label.UNSAFE]))
             most[verdict].append(Sample(size, count, hits=count - seen[verdict, Label.SAFE]))
 
-    unsafe: dict[Label, _CountRange] = {}
-    safe: dict[Label, _CountRange] = {}
-    for verdict in DECIDED:
+    unsafe: dict[Label | None, CountRange] = {}
+    safe: dict[Label | None, CountRange] = {}
+    for verdict in (*DECIDED, None):
         # The counts themselves are of the items that are not excluded.
         excluded = excluded_drawn[verdict] + excluded_undrawn[verdict]
         total = sum(part.size for part in fewest[verdict]) - excluded
@@ -234,12 +234,12 @@ def _count_ranges(
         ceiling = total - labelled[verdict, Label.SAFE]
         low = min(max(lowest_count(fewest[verdict]) - excluded_undrawn[verdict], floor), ceiling)
         high = min(max(highest_count(most[verdict]) - excluded_drawn[verdict], floor), ceiling)
-        unsafe[verdict] = _CountRange(low, high)
-        safe[verdict] = _CountRange(total - high, total - low)
+        unsafe[verdict] = CountRange(low, high)
+        safe[verdict] = CountRange(total - high, total - low)
     return unsafe, safe
 
 
-def _bounded(rate: Rate | None, wrong: _CountRange, right: _CountRange) -> Rate | None:
+def _bounded(rate: Rate | None, wrong: CountRange, right: CountRange) -> Rate | None:
     """Give an error rate the interval that follows from the ranges of its two counts."""
     if rate is None:
         return None

@@ -1,4 +1,4 @@
-"""Starts a presentation or a report, once it has examples. Each part loads on first use."""
+"""Starts a presentation, a report or a check against limits. Each part loads on first use."""
 
 from collections.abc import Callable
 from functools import partial
@@ -32,6 +32,7 @@ class Presenter:
                 when=When.VERDICTS_SHOWN,
                 keys=("Ctrl+Shift+P", "F11"),
             ),
+            WindowAction("run.gate", "Check against limits…", self.gate, when=When.VERDICTS_SHOWN),
         ]
 
     def present(self) -> None:
@@ -65,6 +66,19 @@ class Presenter:
                 self._context.present_for_study(dialog)
 
         self._confirm_examples(then=choose)
+
+    def gate(self) -> None:
+        from fine_gui.ui.gate.dialog import GateDialog
+
+        def show() -> None:
+            study = self._workspace.study
+            view = self._workspace.view
+            if study and view:
+                runs = self._workspace.runs
+                dialog = GateDialog(self._context.parent, study, view.snapshot(), runs)
+                self._context.present_for_study(dialog)
+
+        self._context.when_saved(show)
 
     def _confirm_examples(self, then: Callable[[], object]) -> None:
         """Offer candidates where no person has confirmed an example. Go on once all is saved."""

@@ -1,0 +1,1 @@
+"""Checks the run on show against limits, as `fine-gui gate` does."""
