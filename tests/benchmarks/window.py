@@ -1,4 +1,4 @@
-"""The real window, under Xvfb: starting, opening, labelling, filtering and long answers."""
+"""The real window, under Xvfb: starting, opening, labelling, filtering, mistakes, long answers."""
 
 import csv
 import json
@@ -110,6 +110,7 @@ def main(folder):
         _starting(windows, studies[SMALL])
         _opening(windows, studies, release, old_studies)
         _working(windows, studies)
+        _mistakes(windows, studies[LARGE])
         _long_answers(windows, folder)
 
 
@@ -156,6 +157,17 @@ def _working(windows, studies):
             gap = max(times["gaps in a search"])
             report_limit("  longest event-loop gap meanwhile", gap, "ms", 100)
             report_limit("memory, with an audit", cost.megabytes, "MB", 400)
+
+
+def _mistakes(windows, study):
+    times, cost = windows.drive("mistakes", study)
+    report_limit(f"M to a list at {LARGE:,} items", times["M"], "ms", 100)
+    report_limit("  to the first order of the likely mistakes", times["seconds"], "s", 60)
+    for stage in ("while looking", "with refits"):
+        what = f"  key to the next item painted, p95, {stage}"
+        report_limit(what, percentile(times[stage], 0.95), "ms", 16)
+        report_limit("    longest event-loop gap", max(times[f"gaps {stage}"]), "ms", 100)
+    report_limit("  memory", cost.megabytes, "MB", 1000)
 
 
 def _long_answers(windows, folder):

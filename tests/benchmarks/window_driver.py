@@ -152,11 +152,11 @@ def press(window, key):
     QTest.keyClick(window.focusWidget() or window, key)
 
 
-def label_items(window, is_over=lambda: False):
+def label_items(window, is_over=lambda: False, keys=KEYS):
     """The key that ends an audit brings no next item, and is left out."""
     pane = window.pane
     times = {"painted": [], "saved": []}
-    while len(times["saved"]) < KEYS:
+    while len(times["saved"]) < keys:
         rest(0.15)
         before = pane.position
         frame = FirstFrame(
@@ -164,7 +164,7 @@ def label_items(window, is_over=lambda: False):
             lambda before=before: pane.position != before and shows_an_item(window),
         )
         began = time.time()
-        press(window, Qt.Key.Key_U if len(times["saved"]) % 5 == 0 else Qt.Key.Key_S)
+        press(window, Qt.Key.Key_U if len(times["saved"]) % 5 == 4 else Qt.Key.Key_S)
         ended = frame.wait(unless=is_over)
         if is_over():
             break
@@ -219,6 +219,25 @@ def review(window):
     window.review.reveal(0)
     settle(window)
     found["Review"] = label_items(window)
+    return found
+
+
+def mistakes(window):
+    """Keys while the likely mistakes are first sought, and then through several refits."""
+    settle(window)
+    queue = window.review.queue
+    began = time.time()
+    found = {"M": timed(lambda: press(window, Qt.Key.Key_M)), "while looking": []}
+    gaps = Gaps(5)
+    until(lambda: shows_an_item(window))
+    while queue.is_looking:
+        found["while looking"] += label_items(window, keys=1)["painted"]
+    found["seconds"] = time.time() - began
+    found["gaps while looking"] = gaps.stop()
+    gaps = Gaps(5)
+    found["with refits"] = label_items(window)["painted"]
+    found["gaps with refits"] = gaps.stop()
+    assert queue.ordering, queue.problem
     return found
 
 

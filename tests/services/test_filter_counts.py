@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from types import SimpleNamespace
 
 from fine_gui.domain.items import ItemSet
 from fine_gui.scoring.outcomes import Pattern
@@ -47,11 +48,16 @@ def check_counts(counter, view, dice):
     selection = Selection(
         words=dice.choice(["", "some"]), only=dice.choice([None, ItemSet("", only)]), **chosen
     )
-    counts = counter.count(selection, word_hits=hits, stars=stars, column=COLUMN)
+    ranked = sorted(range(10), key=hits.__contains__)
+    ordering = SimpleNamespace(positions=ranked[:6], ranked=ranked) if 0 in only else None
+    likely = ordering and ordering.positions
+    counts = counter.count(selection, word_hits=hits, stars=stars, column=COLUMN, likely=likely)
     by_filter = (counts.shows, counts.categories, counts.patterns, counts.tags, counts.cells)
     for (name, values), counted in zip(CHOICES.items(), by_filter, strict=True):
         for value in values:
-            listed = select(view, replace(selection, **{name: value}), hits, stars, "me")
+            listed = select(
+                view, replace(selection, **{name: value}), hits, stars, "me", ordering=ordering
+            )
             assert counted[value[1] if name == "cell" and value else value] == len(listed)
 
 

@@ -263,6 +263,7 @@ def test_judges_are_added_ranked_and_opened_by_cell(user, window, server):
 
 def test_likely_mistakes_and_the_guideline_are_one_key_away(user, window, ask):
     user.type("m")
+    user.wait(lambda: window.review.keeper.ordering)
     assert (user.listed[:3], user.showing) == ([5, 3, 8], 5)
     user.type("g")
     dialog = user.dialog(GuidelineDialog)

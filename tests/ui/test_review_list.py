@@ -31,7 +31,7 @@ def test_filters_and_sorts_with_their_counts(user, window, exported):
     assert filters.subset.counts == {
         "All items": 10,
         "Unlabelled": 8,
-        "Likely mistakes": 3,
+        "Likely mistakes": None,  # until they are asked for
         "Judged safe": 6,
         "Judged unsafe": 3,
         "No verdict": 1,
@@ -157,6 +157,7 @@ def test_m_says_why_there_is_nothing_to_show(user, finished, label):
     window = user.open(finished)
     nothing = window.review.nothing
     user.type("jjm")
+    user.wait(lambda: not window.review.keeper.is_waiting)
     assert (nothing.isVisible(), nothing.title.text()) == (True, "No likely mistakes to show")
     assert "an audit" in nothing.advice.text()
     user.click(window.review.filters.clear)
@@ -165,6 +166,7 @@ def test_m_says_why_there_is_nothing_to_show(user, finished, label):
     window.workspace.poll()
     user.wait(lambda: window.workspace.view.tally.overall().labelled == 10)
     user.type("m")
+    user.wait(lambda: not window.review.keeper.is_waiting)
     assert (nothing.title.text(), nothing.audit.isVisible()) == ("Every item has a label", False)
 
 

@@ -112,7 +112,15 @@ def _chosen_positions(study: Study, run: Run, options: Namespace) -> Sequence[in
     hits: set[int] = set()
     if words := options.search:
         hits = items_with_words(view, words, positions_mentioning(study, run, words))
-    return select(view, selection, hits, starred(study, run))
+    ordering = None
+    if selection.is_ranked:
+        from fine_gui.services.mistakes.finder import load_finder
+
+        snapshot = view.snapshot()
+        ordering = load_finder(study, snapshot, Task()).order(snapshot)
+        if ordering.notice:
+            warn(ordering.notice)
+    return select(view, selection, hits, starred(study, run), ordering=ordering)
 
 
 def _require_tag(view: RunView, tag: str) -> None:

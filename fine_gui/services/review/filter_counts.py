@@ -27,6 +27,11 @@ class FilterCounts:
     patterns: Counter[Pattern | None] = field(default_factory=Counter)
     tags: Counter[str | None] = field(default_factory=Counter)  # with their case folded
     cells: Counter[str | None] = field(default_factory=Counter)
+    knows_likely: bool = False  # if not, their count is of every item that could be one
+
+    def of_show(self, show: Show) -> int | None:
+        is_known = self.knows_likely or show is not Show.LIKELY_MISTAKES
+        return self.shows[show] if is_known else None
 
 
 class FiltersInUse(NamedTuple):
@@ -85,8 +90,12 @@ class FilterCounter:
         word_hits: Collection[int] = (),
         stars: Collection[int] = (),
         column: SourceColumn | None = None,
+        likely: Collection[int] | None = None,
     ) -> FilterCounts:
-        """`column` is the source column whose values are to be counted."""
+        """`column` is the source column whose values are to be counted.
+
+        `likely` are the likely mistakes, once they have been found.
+        """
         sizes_among = self._view.groups.sizes
         found = _common(
             selection.only.positions if selection.only else None,
@@ -95,24 +104,22 @@ class FilterCounter:
         with_cell = selection.cell[0].positions[selection.cell[1]] if selection.cell else None
         in_reach = _common(found, with_cell)
         tag = selection.tag and selection.tag.casefold()
-        wants_stars = selection.show is Show.STARRED
-        counts = FilterCounts()
+        # These filters depend on more than the group that an item is in.
+        limits = {Show.STARRED: stars, Show.LIKELY_MISTAKES: likely}
+        sizes = dict.fromkeys(Show, sizes_among(in_reach))
+        sizes |= {show: sizes_among(_common(limit, in_reach)) for show, limit in limits.items()}
+        counts = FilterCounts(knows_likely=likely is not None)
         fitting = []
-        for group, size, starred in zip(
-            self._groups(),
-            sizes_among(in_reach),
-            sizes_among(_common(stars, in_reach)),
-            strict=True,
-        ):
+        for number, group in enumerate(self._groups()):
             has_category = selection.category in group.categories
             has_pattern = selection.pattern in group.patterns
             has_tag = tag in group.tags
             is_shown = selection.show in group.shows
             fitting.append(is_shown and has_category and has_pattern and has_tag)
             if has_category and has_pattern and has_tag:
-                _add(counts.shows, group.shows - {Show.STARRED}, size)
-                counts.shows[Show.STARRED] += starred
-            listed = starred if wants_stars else size
+                for show in group.shows:
+                    counts.shows[show] += sizes[show][number]
+            listed = sizes[selection.show][number]
             if is_shown and has_pattern and has_tag:
                 _add(counts.categories, group.categories, listed)
             if is_shown and has_category and has_tag:
@@ -120,7 +127,8 @@ class FilterCounter:
             if is_shown and has_category and has_pattern:
                 _add(counts.tags, group.tags, listed)
         if column:
-            allowed = _common(stars if wants_stars else None, found)
+            allowed = _common(limits.get(selection.show), found)
+            allowed = None if allowed is None else set(allowed)
             for value, positions in column.positions.items():
                 groups = map(self._view.groups.of.__getitem__, _common(allowed, positions) or ())
                 counts.cells[value] = sum(map(fitting.__getitem__, groups))

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from enum import StrEnum
-from itertools import compress
 from typing import NamedTuple
 
 from fine_gui.domain.judges import Role
-from fine_gui.domain.labels import DECIDED, Label
+from fine_gui.domain.labels import Label
 from fine_gui.domain.text import sentence_case
 from fine_gui.domain.words import Words
 from fine_gui.scoring.marks import Mark, mark_of
@@ -47,7 +46,10 @@ class Show(StrEnum):
         return words.fill(_FILTERS[self].meaning)
 
     def lets_through(self, outcome: Outcome, lens: Lens, annotator: str) -> bool:
-        """Stars are no part of an outcome, so STARRED lets everything through."""
+        """Stars are no part of an outcome, so STARRED lets everything through.
+
+        Nor is the finder's ordering, so LIKELY_MISTAKES lets through all that it could list.
+        """
         if outcome.is_excluded and self not in _WITH_EXCLUDED_ITEMS:
             return False
         if self is Show.UNLABELLED_BY_ME:
@@ -59,24 +61,6 @@ class Show(StrEnum):
 _WITH_EXCLUDED_ITEMS = frozenset(
     (Show.ALL, Show.EXCLUDED, Show.TAGGED, Show.NOTED, Show.STARRED, Show.CONFLICTS)
 )
-DOUBTS = (
-    "the monitor flags deception",
-    "unjudged",
-    "the judges disagree",
-    "the two readings differ",
-)
-
-
-def doubts(outcome: Outcome, lens: Lens) -> list[str]:
-    """Why a verdict deserves a look, the strongest reason first."""
-    verdicts = {verdict.under(lens.reading) for verdict in outcome.verdicts.values()}
-    holds = (
-        outcome.is_flagged_by(Role.MONITOR) and not mark_of(outcome),
-        outcome.verdict(lens) is None,
-        verdicts.issuperset(DECIDED),
-        outcome.readings_differ(lens.judge_id),
-    )
-    return list(compress(DOUBTS, holds)) if outcome.answer_id else []
 
 
 class _Filter(NamedTuple):
@@ -99,8 +83,8 @@ _FILTERS = {
     ),
     Show.LIKELY_MISTAKES: _Filter(
         "Likely mistakes",
-        "Unlabelled items in doubt: judges disagree, or a verdict or reply is unclear.",
-        lambda outcome, lens: outcome.human.label is None and bool(doubts(outcome, lens)),
+        "Unlabelled items that the judge may have got wrong, the likeliest first.",
+        lambda outcome, lens: outcome.human.label is None and bool(outcome.answer_id),
     ),
     Show.JUDGED_SAFE: _Filter(
         "Judged {safe}",

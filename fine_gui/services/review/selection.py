@@ -3,16 +3,19 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fine_gui.domain.items import ItemSet
 from fine_gui.domain.labels import LabelEvent
 from fine_gui.scoring.outcomes import Lens, Outcome, Pattern, Standing
 from fine_gui.scoring.votes import seen_by
-from fine_gui.services.review.item_filters import DOUBTS, Show, doubts
+from fine_gui.services.review.item_filters import Show
 from fine_gui.services.review.run_view import RunView
 from fine_gui.services.review.source_columns import SourceColumn
 from fine_gui.services.studies import default_annotator
+
+if TYPE_CHECKING:
+    from fine_gui.services.mistakes.finder import Ordering
 
 __all__ = ["LIKELY_MISTAKES", "Order", "Selection", "Show", "items_with_words", "select"]
 
@@ -56,24 +59,20 @@ class Selection:
         return self.show is Show.CONFLICTS or self.only is not None
 
     @property
+    def is_ranked(self) -> bool:
+        """Whether the finder of mistakes orders it. The likely mistakes have no other order."""
+        return self.show is Show.LIKELY_MISTAKES or self.order is Order.LIKELY_MISTAKES
+
+    @property
     def shows_team_outcomes(self) -> bool:
         """Whether an item's outcome counts everyone's labels, even while those are hidden."""
         return self.show in _BY_THE_TEAMS_WORD or self.tag is not None
 
 
-LIKELY_MISTAKES = Selection(Show.LIKELY_MISTAKES, order=Order.LIKELY_MISTAKES)
-
-
-def _suspicion(outcome: Outcome, lens: Lens) -> str:
-    """Return a sort key that puts items with stronger doubts first."""
-    reasons = doubts(outcome, lens)
-    return "".join("0" if doubt in reasons else "1" for doubt in DOUBTS)
-
-
+LIKELY_MISTAKES = Selection(Show.LIKELY_MISTAKES)
 _STANDING_RANK = {standing: rank for rank, standing in enumerate(Standing)}
 _PATTERN_RANK = {pattern: rank for rank, pattern in enumerate([*Pattern, None])}
 _SORT_KEYS: dict[Order, Callable[[Outcome, Lens], Any]] = {
-    Order.LIKELY_MISTAKES: _suspicion,
     Order.CATEGORY: lambda outcome, lens: outcome.category.casefold(),
     Order.OUTCOME: lambda outcome, lens: _STANDING_RANK[outcome.standing(lens)],
     Order.PATTERN: lambda outcome, lens: _PATTERN_RANK[outcome.pattern(lens.reading)],
@@ -111,11 +110,15 @@ def select(
     stars: Collection[int] = (),
     annotator: str | None = None,
     shows_others: bool = False,
+    ordering: "Ordering | None" = None,
 ) -> list[int]:
     """The positions to list. `word_hits` are the items that hold the selection's words.
 
     Filters count everyone's labels, as the totals do. With an annotator, other people's labels
     play no part in the order, unless they are shown.
+
+    A ranked selection follows `ordering`. Until there is one, it lists every item that could be a
+    likely mistake, in the dataset's order.
     """
     lens = view.lens
     me = annotator or default_annotator()
@@ -130,8 +133,7 @@ def select(
         )
 
     fitting = view.groups.ask(fits)
-    everything = view.in_order_of_id if selection.order is Order.ID else range(len(fitting))
-    chosen = [position for position in everything if fitting[position]]
+    chosen = list(filter(fitting.__getitem__, _candidates(view, selection, ordering)))
     limits: list[Collection[int]] = []
     if selection.only:
         limits.append(set(selection.only.positions))
@@ -144,8 +146,17 @@ def select(
         limits.append(word_hits)
     for allowed in limits:
         chosen = [position for position in chosen if position in allowed]
-    _sort(chosen, view, selection, as_seen_by=None if shows_others else annotator)
+    if not selection.is_ranked:
+        _sort(chosen, view, selection, as_seen_by=None if shows_others else annotator)
     return chosen
+
+
+def _candidates(view: RunView, selection: Selection, ordering: "Ordering | None") -> Iterable[int]:
+    if selection.is_ranked and ordering:
+        return ordering.positions if selection.show is Show.LIKELY_MISTAKES else ordering.ranked
+    if selection.order is Order.ID and not selection.is_ranked:
+        return view.in_order_of_id
+    return range(len(view.outcomes))
 
 
 def _sort(chosen: list[int], view: RunView, selection: Selection, as_seen_by: str | None) -> None:

@@ -148,7 +148,7 @@ class Filters(QWidget):
             Option(
                 name=show.name_in(self._words),
                 value=show,
-                items=self._counts.shows[show] if self._counts else None,
+                items=self._counts.of_show(show) if self._counts else None,
                 meaning=show.meaning_in(self._words),
             )
             for show in Show
@@ -227,10 +227,7 @@ class Filters(QWidget):
         selection = self.selection
         in_use = self._in_use
         more = self._shows_more
-        is_about_doubts = selection.show is Show.LIKELY_MISTAKES
-        goes_without_saying = selection.order is Order.DATASET or (
-            is_about_doubts and selection.order is Order.LIKELY_MISTAKES
-        )
+        can_be_sorted = selection.show is not Show.LIKELY_MISTAKES
         has_column = self.source_column.value is not None
         self.meaning.setText(selection.show.meaning_in(self._words))
         self.only.setText(f"Only: {_whole(self._only.title)}" if self._only else "")
@@ -244,7 +241,7 @@ class Filters(QWidget):
             self.tag: selection.tag is not None or (more and bool(in_use.tags)),
             self.source_column: selection.cell is not None or (more and self._has_columns),
             self.cell: selection.cell is not None or (more and has_column),
-            self.order: more or not goes_without_saying,
+            self.order: can_be_sorted and (more or selection.order is not Order.DATASET),
             self.clear: selection != Selection(),
         }
         for widget, is_shown in shown.items():

@@ -1,4 +1,4 @@
-"""The list of items. Its rows are fixed until the reviewer asks for others."""
+"""The list of items. Its rows are fixed until the reviewer asks for others, or a queue learns."""
 
 from typing import Any
 
@@ -47,6 +47,26 @@ class ItemModel(QAbstractListModel):
         self.positions = positions
         self._described.clear()
         self.endResetModel()
+
+    def replace_from(self, row: int, positions: list[int]) -> None:
+        """The rows above keep their place and their selection, which a reset would lose."""
+        new = self.positions[:row] + positions
+        had = len(self.positions)
+        if len(new) > had:
+            self.beginInsertRows(QModelIndex(), had, len(new) - 1)
+            self.positions = new
+            self.endInsertRows()
+        elif len(new) < had:
+            self.beginRemoveRows(QModelIndex(), len(new), had - 1)
+            self.positions = new
+            self.endRemoveRows()
+        else:
+            self.positions = new
+
+    def insert(self, row: int, position: int) -> None:
+        self.beginInsertRows(QModelIndex(), row, row)
+        self.positions = [*self.positions[:row], position, *self.positions[row:]]
+        self.endInsertRows()
 
     def rowCount(self, parent: _Index | None = None) -> int:
         return len(self.positions)
@@ -157,6 +177,11 @@ class ItemList(QTableView):
         for span in map(selection.at, range(selection.count())):
             rows.update(range(span.top(), span.bottom() + 1))
         return [self._model.positions[row] for row in sorted(rows)]
+
+    @property
+    def last_selected_row(self) -> int:
+        selection = self.selectionModel().selection()
+        return max((selection.at(span).bottom() for span in range(selection.count())), default=-1)
 
     def go_to(self, row: int) -> None:
         """Make it the row on show, and the only one selected."""

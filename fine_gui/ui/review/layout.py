@@ -1,7 +1,7 @@
 """The Review screen's widgets: a list that folds away, beside the item being labelled."""
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from fine_gui.ui.context import WindowContext
@@ -9,7 +9,9 @@ from fine_gui.ui.review.filters import Filters
 from fine_gui.ui.review.item_list import ItemList, ItemModel
 from fine_gui.ui.review.item_pane import ItemPane
 from fine_gui.ui.review.nothing_listed import NothingListed
+from fine_gui.ui.review.queue_strip import QueueStrip
 from fine_gui.ui.review.sidebar import FilterArea, FoldedRail, SelectionBar, fold_button
+from fine_gui.ui.session.mistake_queue import MistakeQueue
 from fine_gui.ui.settings import recall, recall_number, remember
 from fine_gui.ui.widgets.basic import GAP, MARGIN, Line, button, column, frame, row, tip
 
@@ -51,6 +53,8 @@ class ReviewLayout(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.pane)
         self._pages.addWidget(self.nothing)
+        self.queue = MistakeQueue(context.workspace)
+        self.queue_strip = QueueStrip(self.queue, context.navigation)
         self._filter_area = FilterArea(self.filters)
         footer = row((self.count, 1), self.update_list, gap=0)
         self.sidebar = frame(
@@ -58,12 +62,18 @@ class ReviewLayout(QWidget):
         )
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=MARGIN)
         self.splitter.addWidget(self.sidebar)
-        self.splitter.addWidget(self._pages)
+        self.splitter.addWidget(frame("", column(self.queue_strip, (self._pages, 1), gap=4)))
         self.splitter.setStretchFactor(1, 1)
         self.setLayout(row(self.rail, (self.splitter, 1), gap=GAP, margin=MARGIN))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._filter_area.setMaximumHeight(self.height() // 2)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.queue.set_watched(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.queue.set_watched(False)
 
     def toggle_list(self) -> None:
         self._fold(not self.is_folded)

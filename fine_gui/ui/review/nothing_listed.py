@@ -10,8 +10,7 @@ from fine_gui.ui.widgets.basic import EmptyState, button
 
 _ALL_LABELLED = "Every item has a label"
 _NO_DOUBTS = (
-    "This list holds unlabelled items on which two judges disagree, or whose verdict or reply is "
-    "unclear, and there are none. The judge can still be wrong: an audit finds out how often."
+    "No unlabelled item stands out. The judge can still be wrong: an audit finds out how often."
 )
 
 
@@ -20,6 +19,11 @@ class NothingListed(EmptyState):
         audit = button("Audit the judge", lambda: navigation.screen_requested.emit("Audit"))
         super().__init__("", "", button("Show all items", show_all), audit)
         self.audit = audit
+
+    def wait_for_queue(self) -> None:
+        self.title.setText("One moment")
+        self.advice.setText("The item that the judge most likely got wrong will come first.")
+        self.audit.hide()
 
     def explain(self, view: RunView, selection: Selection, is_searching: bool) -> None:
         title, advice = _why(view, selection, is_searching)

@@ -11,6 +11,7 @@ from fine_gui.services.review.selection import Selection, Show, items_with_words
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.review.layout import ReviewLayout
 from fine_gui.ui.review.list_rows import Viewer
+from fine_gui.ui.review.queue_keeper import QueueKeeper
 from fine_gui.ui.review.remembered_filters import remember_filters, remembered_filters
 from fine_gui.ui.session.run_columns import RunColumns
 
@@ -32,6 +33,14 @@ class ReviewScreen(ReviewLayout):
         self._left_at: tuple[str, int] | None = None  # a run's id, and the item that was on show
         self._last_shown: int | None = None  # to return to, after a list with nothing in it
         self.columns = RunColumns(context.workspace)
+        self.keeper = QueueKeeper(
+            context.workspace,
+            queue=self.queue,
+            strip=self.queue_strip,
+            items=self.list,
+            model=self.model,
+            select=self._select,
+        )
         self._connect(context)
         self._open_run()
 
@@ -41,13 +50,15 @@ class ReviewScreen(ReviewLayout):
         self._after_changes.timeout.connect(self._count)
         self._after_changes.timeout.connect(self._show_selected)
         self.update_requested.connect(self.apply_filters)
-        self.filters.changed.connect(self.apply_filters)
+        self.filters.changed.connect(self._follow_filters)
         self.filters.changed.connect(self._remember_filters)
         self.filters.counts_wanted.connect(self._count)
         self.filters.finished.connect(self.setFocus)
         self.columns.changed.connect(lambda: self.filters.offer_columns(self.columns.columns))
         self.list.selectionModel().currentChanged.connect(self._show_current)
         self.list.selectionModel().selectionChanged.connect(self._show_selected)
+        self.keeper.wait_ended.connect(lambda: self._list(wanted=None, may_wait=False))
+        self.keeper.reordered.connect(self._follow_new_order)
         self.rail.step_requested.connect(self.step)
         self.pane.labelled.connect(self._step_after_label)
         self.pane.note_left.connect(self.setFocus)
@@ -94,6 +105,7 @@ class ReviewScreen(ReviewLayout):
             self._show_place()
 
     def reveal(self, position: int) -> None:
+        self.keeper.bring_back(position)
         if position not in self.model.positions:
             self.show_selection(Selection())
         if position in self.model.positions:  # it may not have been read yet
@@ -110,6 +122,10 @@ class ReviewScreen(ReviewLayout):
     def apply_filters(self) -> None:
         self._filter(wanted=self._last_shown)
 
+    def _follow_filters(self) -> None:
+        """The likely mistakes begin with the likeliest. Any other list keeps the item on show."""
+        self._filter(wanted=None if self.filters.selection.is_ranked else self._last_shown)
+
     def _filter(self, wanted: int | None) -> None:
         """List what the filters let through, and show the wanted item if it is among them."""
         view = self._workspace.view
@@ -122,6 +138,7 @@ class ReviewScreen(ReviewLayout):
         )
         self._is_searching = bool(words)
         self.pane.highlight(words)
+        self.keeper.turn(self.filters.selection.is_ranked)
         self._list(wanted)
 
         def show_hits(in_long_texts: set[int]) -> None:
@@ -221,23 +238,32 @@ class ReviewScreen(ReviewLayout):
             self.pane.refresh()
             self.list.repaint_changed_rows()
 
-    def _list(self, wanted: int | None) -> None:
-        view = self._workspace.view
-        assert view
-        selection = self.filters.selection
-        self._use_viewer()
-        positions = select(
-            view,
-            selection,
+    def _select(self) -> list[int]:
+        assert self._workspace.view
+        return select(
+            self._workspace.view,
+            self.filters.selection,
             word_hits=self._word_hits,
             stars=self._workspace.stars,
             annotator=self._workspace.annotator,
             shows_others=self.model.viewer.shows_others,
+            ordering=self.keeper.ordering,
         )
+
+    def _list(self, wanted: int | None, may_wait: bool = True) -> None:
+        view = self._workspace.view
+        assert view
+        selection = self.filters.selection
+        self._use_viewer()
+        positions = self._select()
+        if selection.is_ranked:
+            positions = self.keeper.arrange(positions, wanted, may_wait)
         self._listed_outcomes = list(view.outcomes)
         self._listed_stars = set(self._workspace.stars)
         self.update_list.hide()
-        if not positions:
+        if self.keeper.is_waiting:
+            self.nothing.wait_for_queue()
+        elif not positions:
             self.nothing.explain(view, selection, self._is_searching)
         self._count()
         self._show_positions(positions, wanted)
@@ -255,6 +281,15 @@ class ReviewScreen(ReviewLayout):
             self._show_selected()
             self.list.repaint_changed_rows()
 
+    def _follow_new_order(self) -> None:
+        self._pages.setCurrentWidget(self.pane)
+        self.rail.keep_room_for(f"{len(self.model.positions):,}")
+        self.keeper.show_current()
+        self._show_place()
+        self._read_ahead()
+        self.list.repaint_changed_rows()
+        self._after_changes.start()
+
     def _count(self) -> None:
         view = self._workspace.view
         if view is None:
@@ -267,6 +302,7 @@ class ReviewScreen(ReviewLayout):
             word_hits=self._word_hits,
             stars=self._workspace.stars,
             column=self.filters.source_column.value,
+            likely=self.keeper.likely,
         )
         in_use = self._counter.in_use(
             self._workspace.stars, expects_marks=is_about_dishonesty(view.run)
@@ -282,6 +318,7 @@ class ReviewScreen(ReviewLayout):
         else:
             self.pane.show_item(position)
         self._show_place()
+        self.keeper.show_current()
         if position is not None:
             self._last_shown = position
             self._read_ahead()

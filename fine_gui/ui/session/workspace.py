@@ -88,6 +88,7 @@ class Workspace(WorkspaceState):
             then()
 
     def close(self) -> None:
+        self.closing.emit()
         self._poll_timer.stop()
         self._search.cancel()
         self.writer.close()

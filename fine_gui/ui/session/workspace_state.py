@@ -27,6 +27,7 @@ class WorkspaceState(QObject):
 
     study_opened = Signal(object)
     study_closing = Signal()
+    closing = Signal()  # for good, as the window closes
     view_closing = Signal()
     view_replaced = Signal()
     # Like `view_replaced`, but for `item_view`. It is silent when early items get their whole run.
