@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 
-from fine_gui.domain.judges import Judge
+from fine_gui.domain.judges import Judge, require_whole_run
 from fine_gui.domain.label_carrying import stances
 from fine_gui.domain.labels import Label, LabelEdit, LabelEvent
 from fine_gui.domain.runs import Run
@@ -204,7 +204,9 @@ def awaits_label_by(outcome: Outcome, annotator: str) -> bool:
 def load_view(
     study: Study, run: Run, judge: str | None = None, reading: Reading = Reading.CAREFUL
 ) -> RunView:
-    return RunView(run, load_outcomes(study, run), Lens(find_judge(run, judge).id, reading))
+    chosen = find_judge(run, judge)
+    require_whole_run(chosen)
+    return RunView(run, load_outcomes(study, run), Lens(chosen.id, reading))
 
 
 def load_part_of_view(study: Study, run: Run, lens: Lens, positions: range) -> RunView:
