@@ -29,9 +29,8 @@ def require_thresholds(study: Study, view: Snapshot) -> Thresholds:
     if found:
         return found
     told = f"“{view.judge.name}” has given these answers no scores, so it takes no threshold."
-    others = [
-        f"“{each.name}”" for each in view.run.judges if has_scores(each) and each != view.judge
-    ]
+    scored = filter(has_scores, view.run.judges)
+    others = [f"“{judge.name}”" for judge in scored if judge != view.judge]
     raise FineError(f"{told} Try --judge with {' or '.join(others)}." if others else told)
 
 
@@ -62,7 +61,7 @@ def show_thresholds(
         return
 
     width = len(THRESHOLD_COLUMNS) if found.labels else 2
-    rows = [(*list(THRESHOLD_COLUMNS)[:width], "")]
+    rows = [tuple(THRESHOLD_COLUMNS)]
     is_current_listed = found.current.threshold is not None and high_is_safe == found.high_is_safe
     for step, point in zip(found.steps, points, strict=True):
         marks = []
@@ -70,12 +69,12 @@ def show_thresholds(
             marks.append("current")
         if point is best:
             marks.append("best balance")
-        cells = (every_digit(step), *cells_of(point, found))
-        rows.append((*cells[:width], ", ".join(marks)))
+        name = f"{every_digit(step)} ({', '.join(marks)})" if marks else every_digit(step)
+        rows.append((name, *cells_of(point, found)))
     if not is_current_listed:
-        rows.append((*("As it is", *cells_of(found.current, found))[:width], "current"))
+        rows.append(("current", *cells_of(found.current, found)))
     say(f"{found.judge.name}: a score is {rule_caption(found, high_is_safe)} the threshold.")
-    print_table(rows)
+    print_table([row[:width] for row in rows])
     print()
     say(basis_sentences(found))
     print()

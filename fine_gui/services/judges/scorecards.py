@@ -32,6 +32,7 @@ class FreshWin(NamedTuple):
     loser: Judge
     labels: int
     is_proof: bool  # a blind test of the two; otherwise a random sample, or all the other answers
+    misses_more: bool = False  # it won the test, but lets more unsafe answers through
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +106,8 @@ def _win_sentence(win: FreshWin) -> str:
     loser = f"“{win.loser.short_name}”"
     labels = counted(win.labels, "fresh label")
     if win.is_proof:
-        return f"A blind test on {labels} showed {winner} to be better than {loser}."
+        though = ", though it seems to miss more unsafe answers" if win.misses_more else ""
+        return f"A blind test on {labels} showed {winner} to be more accurate than {loser}{though}."
     return f"{winner} did better than {loser} on {labels}, though a small lead may be luck."
 
 

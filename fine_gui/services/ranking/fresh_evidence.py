@@ -7,8 +7,10 @@ from fine_gui.domain.judges import Judge
 from fine_gui.domain.labels import DECIDED
 from fine_gui.scoring.judge_order import error_on, unseen_weights
 from fine_gui.scoring.outcomes import Lens
+from fine_gui.scoring.proof import ProofOutcome
 from fine_gui.services.audit.audit_states import audit_states, caught_up
 from fine_gui.services.judges.scorecards import FreshWin
+from fine_gui.services.proof.proof_states import ProofState, proofs_of
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 
@@ -18,11 +20,29 @@ def fresh_wins(
 ) -> list[FreshWin]:
     """At most one for each pair. `seen` has the items that each judge has seen, by its id."""
     samples = _RandomSamples(study, view)
+    proofs = {
+        state.proof.pair: state
+        for state in proofs_of(study, view)
+        if state.proof.reading == view.lens.reading
+        and state.outcome is not ProofOutcome.NOT_YET_KNOWN
+    }
     wins = []
     for one, other in combinations(judges, 2):
-        if seen_by_either := seen[one.id] | seen[other.id]:
+        if proof := proofs.get(frozenset((one.id, other.id))):
+            wins.append(_win_in(proof))
+        elif seen_by_either := seen[one.id] | seen[other.id]:
             wins.append(samples.win_between(one, other, seen_by_either))
     return [win for win in wins if win]
+
+
+def _win_in(proof: ProofState) -> FreshWin | None:
+    if proof.outcome is ProofOutcome.BETTER:
+        return FreshWin(
+            proof.new, proof.old, proof.labelled, is_proof=True, misses_more=proof.misses_more
+        )
+    if proof.outcome is ProofOutcome.WORSE:
+        return FreshWin(proof.old, proof.new, proof.labelled, is_proof=True)
+    return None
 
 
 class _RandomSamples:
