@@ -172,11 +172,20 @@ def thresholds_to_try(scores: Sequence[float], most: int) -> list[float]:
     step = _round_step(highest / most - lowest / most)
     crowd = max(Counter(math.floor(score / step) for score in distinct).values())
     if crowd > len(distinct) / 2:  # such as chances near 0, which even steps would not tell apart
-        spread = (distinct[(len(distinct) - 1) * index // most] for index in range(1, most + 1))
-        rounded = (min(max(float(f"{score:.3g}"), lowest), highest) for score in spread)
-        return sorted(set(rounded))
+        return _spread_among(distinct, most)
     multiples = range(math.ceil(lowest / step), math.floor(highest / step) + 1)
     return sorted({float(f"{multiple * step:.15g}") for multiple in multiples}) or [highest]
+
+
+def _spread_among(distinct: Sequence[float], most: int) -> list[float]:
+    """With equally many scores between each two, and as few digits as tell most of them apart."""
+    exact = {distinct[(len(distinct) - 1) * index // most] for index in range(1, most + 1)}
+    for digits in range(2, 16):
+        rounded = {float(f"{score:.{digits}g}") for score in exact}
+        steps = [step for step in rounded if distinct[0] <= step <= distinct[-1]]
+        if len(steps) >= 0.75 * len(exact):
+            return sorted(steps)
+    return sorted(exact)
 
 
 def _round_step(at_least: float) -> float:

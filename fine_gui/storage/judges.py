@@ -51,7 +51,7 @@ def stored_scores(
         .where(verdicts.score.is_not(None))
     )
     with study.reading() as connection:
-        return list(connection.execute(query).tuples().all())
+        return [tuple(row) for row in connection.execute(query).all()]
 
 
 def after_every_row(connection: Connection, table: Table, created_at: str) -> str:
