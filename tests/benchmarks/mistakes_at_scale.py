@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.mistakes_at_scale STUDY [--items N] [--chinese]
 
-The first call makes the study. Call it again to measure, so that the import's memory is not counted.
+The first call makes the study. The second measures, so that the import's memory is not counted.
 The answers are random words, drawn as often as in real text from a large vocabulary. They hold more
 different pairs of words than real answers do.
 """
@@ -94,6 +94,7 @@ def measure(path):
         view = load_view(study, find_run(study))
         # As in the window.
         gc.freeze()
+        gc.set_threshold(50_000, 30, 100)
         sys.setswitchinterval(0.0003)
         with measured("First ordering"):
             finder = load_finder(study, view.snapshot(), Task())

@@ -158,9 +158,7 @@ class Finder:
         chosen = set(judged[: self._length_of_list(view)])
         chosen.update(model.with_chance(prediction, _CHANCE_ALWAYS_LISTED))
         suspects = [position for position in judged if position in chosen or position in doubts]
-        disputed = [
-            position for position in suspects if JUDGES_DISAGREE in doubts.get(position, ())
-        ]
+        disputed = [at for at in suspects if JUDGES_DISAGREE in doubts.get(at, ())]
         reasons = {position: doubts[position] for position in flagged + unjudged}
         for position, learned in reasons_for(model, prediction, suspects, disputed).items():
             joined = tuple(dict.fromkeys(learned + doubts.get(position, ())))
@@ -200,9 +198,8 @@ class Finder:
     def _came_from_the_top(self, view: Snapshot, recent: list[SpentLabel]) -> bool:
         """Whether these labels went to the likeliest mistakes. Others show nothing of the list."""
         positions = {label.position for label in recent}
-        before = {
-            at: label for at, label in _labels_that_count(view).items() if at not in positions
-        }
+        labels = _labels_that_count(view)
+        before = {at: label for at, label in labels.items() if at not in positions}
         if self._model is None or self._is_blind(before):
             return False
         offered = [
