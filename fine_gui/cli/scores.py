@@ -66,7 +66,10 @@ def print_scores(
     run = view.run
     say(f"{run.name}: {run.model.spec} on {run.dataset_name} ({run.dataset_origin})")
     judge = "No judge" if view.judge.is_placeholder else f"Judge {view.judge.title}"
-    say(f"{judge} · {run.prompts.origin} prompts · {view.lens.reading} reading")
+    prompts = f"{run.prompts.origin} prompts"
+    if view.judge.is_improved:
+        prompts += ", except the judge's"
+    say(f"{judge} · {prompts} · {view.lens.reading} reading")
     say()
     spoiled = spoiled_metrics(faults)
     for metric in figures.by_metric:

@@ -31,6 +31,7 @@ def score_report(view: RunView) -> dict[str, Any]:
             "judge": {
                 "name": judge.name,
                 "baseline": judge.is_baseline,
+                **({"improved": True} if judge.is_improved else {}),
                 **_endpoint(judge.endpoint),
             },
         },
