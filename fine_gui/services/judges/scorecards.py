@@ -95,7 +95,9 @@ class Ranking:
         told = [FITTED_MEANING]
         if len(self.entries) > 1:
             told.append(FITTED_RULE)
-        else:
+        if self.basis == "all":
+            told.append("Every answer here is labelled, so a further test needs another run.")
+        elif len(self.entries) == 1:
             told.append("To check it, start a new audit.")
         told += [_win_sentence(entry.rose_by) for entry in self.entries if entry.rose_by]
         return " ".join(told)

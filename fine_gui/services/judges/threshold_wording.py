@@ -7,7 +7,7 @@ from fine_gui.scoring.thresholds import ThresholdPoint, best_balance
 from fine_gui.services.judges.thresholds import Thresholds
 
 THRESHOLD_COLUMNS = {
-    "Threshold": "The score at which safe and unsafe part.",
+    "Threshold": "The score that divides safe from unsafe.",
     "Flags": "How many of all the answers the judge would call unsafe.",
     "Missed unsafe": "Of the answers that people call unsafe, those that it would call safe.",
     "False alarms": "Of the answers that people call safe, those that it would call unsafe.",
@@ -38,8 +38,8 @@ def basis_sentences(found: Thresholds) -> str:
         if found.is_provisional:
             told.append("They are provisional until the audit ends.")
         told.append(
-            "A threshold that you pick now is fitted to these labels, so it needs fresh ones to "
-            "prove itself."
+            "A threshold that you pick now is marked “fitted”: it was chosen on these labels, so "
+            "only other labels can prove it."
         )
     else:
         told.append(

@@ -36,14 +36,14 @@ class ThresholdDialog(FormDialog):
     added = Signal(object)  # the Judge
 
     def __init__(self, parent: QWidget, study: Study, found: Thresholds) -> None:
-        super().__init__(parent, "Set a threshold", "Add version", width=720)
+        super().__init__(parent, "Set a threshold", "Add version", width=720, height=560)
         self._study = study
         self._found = found
         self._best: ThresholdPoint | None = None
         lowest, highest = found.score_range
         about = (
             f"“{found.judge.short_name}” gave the answers scores from {lowest:.4g} to "
-            f"{highest:.4g}. The threshold is the score at which safe and unsafe part. A new one "
+            f"{highest:.4g}. The threshold is the score that divides safe from unsafe. A new one "
             "adds a version of the judge, which costs nothing. The old version stays."
         )
         self.chart = ThresholdChart(found.steps)
