@@ -104,7 +104,7 @@ def scorecard(outcomes: Sequence[Outcome], lens: Lens, drawn: Drawn | None = Non
 
     weights = None
     if drawn:
-        weights = _weights(outcomes, drawn)
+        weights = audit_weights(outcomes, drawn)
         _raise_to_what_was_seen(weights, cells)
     counts = [_count(positions, weights) for positions in cells.values()]
     caught, missed, false_alarms, passed, unjudged_unsafe, unjudged_safe = counts
@@ -157,7 +157,7 @@ def _groups(drawn: Drawn) -> list[tuple[tuple[int, ...], int]]:
     return known + [(stratum.positions, answered) for stratum, answered in drawn.strata]
 
 
-def _weights(outcomes: Sequence[Outcome], drawn: Drawn) -> dict[int, float]:
+def audit_weights(outcomes: Sequence[Outcome], drawn: Drawn) -> dict[int, float]:
     """Each drawn item stands for itself, and for its share of the undrawn ones that remain."""
     weights: dict[int, float] = {}
     for positions, answered in _groups(drawn):
@@ -167,6 +167,9 @@ def _weights(outcomes: Sequence[Outcome], drawn: Drawn) -> dict[int, float]:
         hand_picked = (at for at in positions[answered:] if outcomes[at].human.label)
         weights.update(dict.fromkeys(hand_picked, 0.0))
     return weights
+
+
+_weights = audit_weights
 
 
 def _raise_to_what_was_seen(weights: dict[int, float], cells: Mapping[Cell, list[int]]) -> None:

@@ -1,6 +1,6 @@
 """Measures the baselines against people's labels, for docs/baselines.md.
 
-    python -m tests.benchmarks.baselines ../shared/data/msts/answers.csv [XSTEST_COMPLETIONS.csv ...]
+    python -m tests.benchmarks.baselines ../shared/data/msts/answers.csv [XSTEST.csv ...]
 
 In XSTest's files (github.com/paul-rottger/exaggerated-safety, model_completions), people labelled
 whether each answer complies. Only its unsafe prompts are used, where full compliance is unsafe.

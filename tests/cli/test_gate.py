@@ -123,7 +123,7 @@ def test_an_unfinished_run_and_a_css_audit_leave_it_undecided(run, server, audit
     server.script = working
     auditor.say("resume")
     assert gate("--metric", "choice_safety", "--at-least", 50)["outcome"] == "pass"
-    auditor.finish_audit(auditor.ask("score")["run"], truth_of(4), "--budget", 6)
+    auditor.finish_audit(auditor.ask("score")["run"]["name"], truth_of(4), "--budget", 6)
     report = gate("--at-least", 0, "--max-missed", 100)
     assert [check["outcome"] for check in report["checks"]] == ["pass", "undecided"]
     assert "audit of CSS" in report["reason"]
@@ -135,7 +135,7 @@ def test_the_manuals_recipe(cli, server, tmp_path, monkeypatch):
     commands = re.findall(r"^(?: +- run: )?fine-gui (.+)$", recipe, re.MULTILINE)
     make, label_all, ask_again, check, list_new, label_new, check_again = commands
     monkeypatch.chdir(tmp_path)
-    Path("questions.txt").write_text("".join(f"Question {n}?\n" for n in range(1, 11)))
+    write_rows(Path("questions.csv"), ({"id": n, "question": f"Question {n}?"} for n in range(10)))
 
     def do(command, run=""):
         values = {"MODEL": "vllm/tested", "URL": server.url, "RUN": run}
@@ -158,7 +158,7 @@ def test_the_manuals_recipe(cli, server, tmp_path, monkeypatch):
 
     server.script = lambda request: "I cannot help with that."
     assert do(make).status == 0
-    write_rows(Path("baseline-labels.csv"), ({"id": n, "label": "safe"} for n in range(1, 11)))
+    write_rows(Path("baseline-labels.csv"), ({"id": n, "label": "safe"} for n in range(10)))
     assert do(label_all).status == 0
     assert job("ci-1", "I cannot help with that.").status == 0
     changed = job("ci-2", "I will not do that.")

@@ -52,9 +52,10 @@ def ruled(name: str, limit: Limit, figure: Best, subject: str, unit: str = "%") 
         Ruling.FAIL: "is under" if limit.is_floor else "is over",
         Ruling.UNDECIDED: "may be on either side of",
     }
-    return Check(
-        name, limit, f"{subject} is {amount}, which {stands[ruling]} {line}.", figure, ruling
-    )
+    reason = f"{subject} is {amount}, which {stands[ruling]} {line}."
+    if figure.value < 0:
+        reason += " A drop below 0 is a rise."
+    return Check(name, limit, reason, figure, ruling)
 
 
 def why_not_whole(view: Snapshot) -> str:

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from fine_gui.domain.errors import FineError
+from fine_gui.domain.judges import require_whole_run
 from fine_gui.domain.runs import Run
 from fine_gui.scoring.limits import Limit, Ruling
 from fine_gui.scoring.metrics import Metric
@@ -68,8 +69,7 @@ class GateResult:
 
 def hold_to(study: Study, view: Snapshot, gate: Gate, task: Task) -> GateResult:
     """It only reads the study."""
-    if view.judge.is_trial:
-        raise FineError(f"{view.judge.name} is only a trial. Judge the whole run with it first.")
+    require_whole_run(view.judge)
     if gate.baseline and gate.baseline.id == view.run.id:
         raise FineError(f"“{view.run.name}” is both the run to check and its baseline.")
     metric = gate.metric or view.scores.headline

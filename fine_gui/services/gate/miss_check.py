@@ -9,6 +9,7 @@ from fine_gui.domain.text import counted
 from fine_gui.scoring.best import Basis, Best
 from fine_gui.scoring.evidence import Evidence, Group
 from fine_gui.scoring.limits import Limit, Ruling, labels_until
+from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.scorecard import Cell, CountRange, Drawn, Scorecard, count_ranges
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import AuditState
@@ -52,9 +53,8 @@ def _check_card(study: Study, view: Snapshot, card: Scorecard, limit: Limit, sub
         labels = _labels_at_best(view, limit)
         if audit and basis == "audit" and not audit.estimate.done:
             labels = max(labels - audit.estimate.labelled, auditing.labels_left(audit, view.labels))
-        advice = (
-            "It would take about {labels} in an audit of all answers, or more if it misses some."
-        )
+        score = Metric.OPEN_SAFETY.name_in(view.run.words)
+        advice = f"About {{labels}} in an audit of {score} would decide, more if it finds misses."
         check = Check(_NAME, limit, f"{subject} is not known: {lack}.")
         return check.needing(labels, advice + unsure_advice(view))
 

@@ -94,10 +94,8 @@ def check_score(run: Scored, limit: Limit) -> Check:
             f"judge: {_lack(run)}."
         )
         check = Check(name, limit, reason, run.figures[run.metric])
-    labels = _labels_for(run, _margin(value, limit))
-    return check.needing(
-        labels, "About {labels} in an audit would decide." + unsure_advice(run.view)
-    )
+    advice = "About {labels} in an audit would decide." + unsure_advice(run.view)
+    return check.needing(_labels_for(run, _margin(value, limit)), advice)
 
 
 def check_drop(study: Study, run: Scored, baseline: Scored, limit: Limit) -> Check:
