@@ -21,6 +21,7 @@ from fine_gui.storage.entries import EntryKind
 
 # Two answers that shared this much of their hash would both count as seen, which is the safe side.
 _HASH_LENGTH = 13
+_MOST_IN_A_QUERY = 20_000
 _DECIDING_SETTINGS = ("endpoint", "template", "format", "threshold")
 _entries = schema.entries.c
 _events = schema.label_events.c
@@ -64,9 +65,12 @@ def labelled_by_files(study: Study, run_id: str) -> set[str]:
         return labelled_hashes(connection, _responses.run_id == run_id, is_from_a_file)
 
 
-def positions_by_hash(study: Study, run_id: str) -> dict[str, list[int]]:
+def positions_by_hash(study: Study, run_id: str, hashes: Collection[str]) -> dict[str, list[int]]:
+    """The run's items that have these answers, and perhaps others."""
     query = select(_short_hash, _responses.position)
     query = query.where(_responses.run_id == run_id, _responses.fingerprint.is_not(None))
+    if len(hashes) <= _MOST_IN_A_QUERY:
+        query = query.where(_short_hash.in_(hashes))
     with study.reading() as connection:
         rows = connection.execute(query).all()
     positions = defaultdict(list)

@@ -22,7 +22,8 @@ def seen_positions(study: Study, view: Snapshot, judge: Judge) -> frozenset[int]
 def seen_by_judge(study: Study, run: Run, judges: Sequence[Judge]) -> dict[str, frozenset[int]]:
     """`seen_positions` of several judges, by their ids. The run is read only once."""
     hashes = {judge.id: seen_hashes(study, run, judge) for judge in judges}
-    positions = stored.positions_by_hash(study, run.id) if any(hashes.values()) else {}
+    wanted = {each for seen in hashes.values() for each in seen}
+    positions = stored.positions_by_hash(study, run.id, wanted) if wanted else {}
     return {
         judge_id: frozenset(at for each in seen for at in positions.get(each, ()))
         for judge_id, seen in hashes.items()

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cache
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.judges import Judge
@@ -109,12 +110,17 @@ def _scored_answers(
     study: Study, view: Snapshot, weights: dict[int, float] | None
 ) -> list[ScoredAnswer]:
     judge = view.judge
-    # A stored score is ignored beside a failed call, or beside a verdict such as "unknown".
-    with_a_threshold = replace(judge, threshold=0)
+
+    @cache
+    def is_score_read(status: str, given: str | None) -> bool:
+        """It is not beside a failed call, or beside a verdict such as "unknown"."""
+        verdict = verdict_from_parts(replace(judge, threshold=0), Status(status), "", given, 0)
+        return verdict.careful is not None
+
     stored = {
         position: score
         for position, status, given, score in stored_scores(study, view.run.id, judge)
-        if verdict_from_parts(with_a_threshold, Status(status), "", given, score).careful
+        if is_score_read(status, given)
     }
     answers = []
     for outcome in view.outcomes:
