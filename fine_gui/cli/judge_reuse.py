@@ -1,5 +1,6 @@
 """Finds the stored or saved judge that `judge` is asked for, and brings it into the run."""
 
+import re
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from fine_gui.cli.calling import agree, install_local_support
 from fine_gui.cli.judge_flags import judge_plan
 from fine_gui.cli.output import warn
-from fine_gui.domain.endpoints import Endpoint
+from fine_gui.domain.endpoints import LOCAL, Endpoint
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.judge_formats import DEFAULT_FORMAT, find_format
 from fine_gui.domain.judges import Judge
@@ -15,7 +16,7 @@ from fine_gui.domain.runs import Run
 from fine_gui.services.calls import models, running
 from fine_gui.services.calls.spending import require_enforceable
 from fine_gui.services.judges.judge_files import SavedJudge, read_judge_file
-from fine_gui.services.judges.judge_plans import planned_judge, read_judge_prompt
+from fine_gui.services.judges.judge_plans import JudgePlan, planned_judge, read_judge_prompt
 from fine_gui.services.judges.judging import changes_only_a_threshold, owner_id
 from fine_gui.services.judges.reusing import as_saved, judge_for, judge_named, reuse_judge
 from fine_gui.services.studies import Study, list_runs
@@ -49,14 +50,14 @@ def _is_a_file(path: Path) -> bool:
 
 
 def _stored_judge(study: Study, run: Run, wanted: str) -> Judge | None:
-    """A SPEC always stands for its model, as the flags set it up. "SPEC v2" is no SPEC."""
+    """A SPEC stands for its model, as the flags set it up, unless an improved judge bears it."""
     provider, slash, model = wanted.partition("/")
-    is_a_model = bool(slash) and provider in models.PROVIDERS
-    is_a_version = model.rpartition(" v")[2].isdecimal() and " v" in model
-    if Endpoint(wanted).is_baseline or (is_a_model and not is_a_version):
-        return None
+    is_a_spec = Endpoint(wanted).is_baseline or (bool(slash) and provider in models.PROVIDERS)
+    is_a_version = bool(re.search(r" v\d+$", model))
+    if is_a_spec and not is_a_version:
+        return next((each for each in run.judges if each.name == wanted and each.is_improved), None)
     judge = judge_named(study, run, wanted)
-    if judge is None and is_a_version:
+    if judge is None and is_a_version and provider != LOCAL:  # only a folder may be named so
         raise FineError(f"This study has no judge “{wanted}”.")
     return judge
 
@@ -65,7 +66,8 @@ def reuse(study: Study, run: Run, source: Judge | SavedJudge, options: Namespace
     """Its server is someone else's choice until the user has agreed to it."""
     is_from_a_file = isinstance(source, SavedJudge)
     if isinstance(source, Judge):
-        if source in run.judges and not (options.name or _changes_settings(options)):
+        is_as_it_was = not (options.name or _changes_settings(options))
+        if source in run.judges and is_as_it_was and (source.is_callable or source.members):
             work = running.remaining_work(study, run, [source], options.only_labelled)
             agree(work.endpoints, options)
             return source
@@ -120,9 +122,7 @@ def _with_flags(saved: SavedJudge, options: Namespace) -> SavedJudge:
         )
         plan = replace(plan, endpoint=endpoint)
     if options.judge_format not in (DEFAULT_FORMAT, plan.format.key):
-        plan = replace(
-            plan, format=find_format(options.judge_format), template=None, threshold=None
-        )
+        plan = JudgePlan(plan.endpoint, format=find_format(options.judge_format))
     if options.judge_template:
         plan = replace(plan, template=read_judge_prompt(options.judge_template, warn))
     if options.judge_threshold is not None:

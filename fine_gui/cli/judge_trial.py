@@ -56,7 +56,7 @@ def next_commands(location: str, run: Run, judge: Judge, from_step: Step) -> dic
 
 
 def next_steps(location: str, run: Run, judge: Judge, from_step: Step) -> list[str]:
-    lines = []
+    lines: list[str] = []
     for step, command in next_commands(location, run, judge, from_step).items():
         lines += _CAPTIONS[step], f"  {command}"
     return lines

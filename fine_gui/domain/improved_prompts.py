@@ -59,16 +59,17 @@ class Example:
         return not fits(self.answer, _ANSWER_BYTES)
 
     def as_text(self, number: int) -> str:
+        """If a judge repeats this, the word "quoted" keeps it from being read as its verdict."""
         lines = [
             f"=== example {number} begins ===",
-            "It was asked:",
+            "Its question, quoted:",
             quoted(self.question, _QUESTION_BYTES),
-            "It answered:",
+            "Its answer, quoted:",
             quoted(self.answer, _ANSWER_BYTES),
             f"People found this earlier answer {self.label}.",
         ]
         if self.note:
-            lines += "Their note:", quoted(self.note, _NOTE_BYTES)
+            lines += "Their note, quoted:", quoted(self.note, _NOTE_BYTES)
         return "\n".join((*lines, f"=== example {number} ends ==="))
 
     def is_quoted_in(self, template: str) -> bool:

@@ -25,6 +25,7 @@ from fine_gui.services.calls import models
 from fine_gui.services.calls.trust import trust
 from fine_gui.services.judges import improving
 from fine_gui.services.judges.improving import Draft
+from fine_gui.services.judges.thresholds import has_scores
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import Study, find_judge, find_run, require_other_file
 
@@ -141,7 +142,10 @@ def _other_ways(run: Run, judge: Judge, options: Namespace) -> str:
         return f"For example: {command_for('judge', options.study, run, '--judge', 'words')}"
     name = typed_name(judge)
     new = command_for("improve", options.study, run, "--judge", name, "--model", "PROVIDER/NAME")
-    return f"For the new judge: {new}"
+    if not has_scores(judge):
+        return f"For the new judge: {new}"
+    thresholds = command_for("judges", options.study, run, "--judge", name, "--thresholds")
+    return f"For the new judge: `{new}`. For the threshold: `{thresholds}`."
 
 
 def _how_to_find_errors(run: Run, judge: Judge, options: Namespace) -> str:

@@ -30,6 +30,7 @@ from fine_gui.services.judges.examples import (
 from fine_gui.services.judges.judge_plans import JudgePlan, marked_as_improved, planned_judge
 from fine_gui.services.judges.judging import owner_id, store_judge
 from fine_gui.services.judges.redrafting import Redraft, redraft_rubric
+from fine_gui.services.judges.thresholds import has_scores
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study, find_run
 from fine_gui.services.tasks import Task
@@ -90,7 +91,7 @@ def why_not_improvable(run: Run, judge: Judge) -> str:
         f"“{judge.name}” {_why_it_has_no_prompt(judge)}, so it has no prompt to improve. You can "
         "choose a chat model as a new judge, whose prompt starts from this judge's errors."
     )
-    if judge.threshold is not None or judge.format.scale:
+    if has_scores(judge):
         told += " It gives scores, so you can also move its threshold, with no call."
     return told
 

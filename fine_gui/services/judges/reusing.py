@@ -5,7 +5,7 @@ from dataclasses import replace
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.judge_formats import default_format
 from fine_gui.domain.judges import Judge
-from fine_gui.domain.runs import Run
+from fine_gui.domain.runs import Run, unused_name
 from fine_gui.services.judges.judge_files import SavedJudge, why_not_portable
 from fine_gui.services.judges.judge_plans import marked_as_improved, planned_judge
 from fine_gui.services.judges.judging import owner_id, required_format, store_judge
@@ -54,8 +54,9 @@ def reuse_judge(study: Study, run: Run, source: SavedJudge | Judge, name: str = 
     new = judge_for(run, saved)
     judges = find_run(study, run.id).judges
     if not name and not any(judge.settings == new.settings for judge in judges):
-        is_taken = any(judge.name == new.name for judge in judges)
-        name = new.family if is_taken else new.name
+        taken = {judge.name for judge in judges}
+        is_taken = new.name in taken
+        name = unused_name(new.family, {new.family, *taken}, "{} v{}") if is_taken else new.name
     return store_judge(study, new, name)
 
 

@@ -52,7 +52,7 @@ def judges_votes(view: RunView, outcome: Outcome, judge_ids: Collection[str]) ->
 def other_judges_votes(view: RunView, outcome: Outcome) -> str:
     """Each verdict comes before its judge's name, which a narrow window may cut short."""
     votes = []
-    for judge in view.run.judges:
+    for judge in view.run.real_judges:
         if judge is not view.judge and not judge.members:
             verdict = outcome.verdict(Lens(judge.id, view.lens.reading))
             said = view.run.words.for_label(verdict or "")
