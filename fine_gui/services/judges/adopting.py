@@ -1,11 +1,13 @@
 """Makes one of a run's judges its default. Adopting another judge takes that back."""
 
+from collections.abc import Collection
+
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.runs import Run
 from fine_gui.services.judges.judging import owner_id
 from fine_gui.services.studies import Study, default_annotator, find_run
-from fine_gui.storage.entries import EntryKind, add_entries
+from fine_gui.storage.entries import EntryKind, add_entries, insert_entries, latest_entries
 
 
 def adopt_judge(study: Study, run: Run, judge: Judge, author: str = "") -> Run:
@@ -17,9 +19,14 @@ def adopt_judge(study: Study, run: Run, judge: Judge, author: str = "") -> Run:
         raise FineError(f"“{judge.name}” is not a judge of the run “{run.name}”.")
     if obstacle := why_not_adoptable(stored):
         raise FineError(obstacle)
-    if run.adopted_judge_id != judge.id:
-        author = author or default_annotator()
-        add_entries(study, EntryKind.ADOPTED_JUDGE, author, {owner_id(run): judge.id})
+    if run.adopted_judge_id == judge.id:
+        return run
+    author = author or default_annotator()
+    with study.writing() as connection:
+        insert_entries(connection, EntryKind.ADOPTED_JUDGE, author, {owner_id(run): judge.id})
+        if run.adopted_judge:  # it must not be offered again as the next step
+            replaced = {run.adopted_judge.id: True}
+            insert_entries(connection, EntryKind.SET_ASIDE_JUDGE, author, replaced)
     return find_run(study, run.id)
 
 
@@ -33,3 +40,12 @@ def why_not_adoptable(judge: Judge) -> str:
             "the run. Have it judge the whole run first."
         )
     return judge.why_unread
+
+
+def set_aside(study: Study, judge: Judge, author: str, is_set_aside: bool = True) -> None:
+    """Such a version stays in the run, but is not offered as the next step."""
+    add_entries(study, EntryKind.SET_ASIDE_JUDGE, author, {judge.id: is_set_aside or None})
+
+
+def set_aside_ids(study: Study) -> Collection[str]:
+    return latest_entries(study, EntryKind.SET_ASIDE_JUDGE).keys()

@@ -1,11 +1,17 @@
-"""Adds a judge, a panel or a threshold to the run on show. The dialogs load on first use."""
+"""What the menus offer for the judges of the run on show. The dialogs load on first use."""
 
+from collections.abc import Callable
+from pathlib import Path
+
+from fine_gui.domain.judges import Judge
+from fine_gui.domain.runs import Run
 from fine_gui.services.judges.imported_scores import has_imported_scores, score_range
 from fine_gui.ui.actions import When, WindowAction
 from fine_gui.ui.context import WindowContext
+from fine_gui.ui.judges.improving import ImprovementSteps
 from fine_gui.ui.runs.launcher import RunLauncher
 from fine_gui.ui.session.changes import StudyChanges
-from fine_gui.ui.widgets.dialogs import tell
+from fine_gui.ui.widgets.dialogs import Busy, choose_file, tell
 
 
 class JudgeActions:
@@ -13,17 +19,76 @@ class JudgeActions:
         self._context = context
         self._workspace = context.workspace
         self._launcher = launcher
+        self._steps = ImprovementSteps(context)
 
     def actions(self) -> list[WindowAction]:
+        offered = {
+            "judge.improve": ("Improve the judge…", self._on_shown_judge(self._steps.improve)),
+            "judge.test": ("Test two judges…", self.test_two_judges),
+            "judge.adopt": ("Use the judge on show", self._on_shown_judge(self._steps.adopt)),
+            "judge.add": ("Add a judge…", self.add_judge),
+            "judge.add_panel": ("Add a panel…", self.add_panel),
+            "judge.threshold": ("Set a threshold…", self.set_threshold),
+            "judge.save": ("Save this judge…", self._on_shown_judge(self.save_judge)),
+            "judge.reuse": ("Reuse a judge…", self.reuse_judge),
+        }
         return [
-            WindowAction("judge.add", "Add a judge…", self.add_judge, when=When.VERDICTS_SHOWN),
-            WindowAction(
-                "judge.add_panel", "Add a panel…", self.add_panel, when=When.VERDICTS_SHOWN
-            ),
-            WindowAction(
-                "judge.threshold", "Set a threshold…", self.set_threshold, when=When.VERDICTS_SHOWN
-            ),
+            WindowAction(action_id, caption, run, when=When.VERDICTS_SHOWN)
+            for action_id, (caption, run) in offered.items()
         ]
+
+    def _on_shown_judge(self, act: Callable[[Judge], object]) -> Callable[[], object]:
+        return lambda: self._workspace.view and act(self._workspace.view.judge)
+
+    def test_two_judges(self) -> None:
+        from fine_gui.ui.judges.pair_dialog import PairDialog
+
+        view = self._workspace.view
+        if view is None:
+            return
+        if len(view.run.real_judges) < 2:
+            told = "This run has only one judge. Improve it, or add another, to test the two."
+            self._context.tell("Test two judges", told)
+            return
+        dialog = PairDialog(self._context.parent, view.run, view.judge)
+        dialog.chosen.connect(self._steps.prove)
+        self._context.present_for_study(dialog)
+
+    def save_judge(self, judge: Judge) -> None:
+        from fine_gui.services.judges.judge_files import save_judge_file
+        from fine_gui.ui.judges.reuse_dialog import JUDGE_FILES
+
+        parent = self._context.parent
+        title = "Save this judge"
+        if not judge.is_callable:
+            told = f"“{judge.short_name}” cannot judge other answers, so there is nothing to save."
+            tell(parent, title, told)
+            return
+
+        def save(path: Path) -> None:
+            def done(notices: list[str]) -> None:
+                tell(parent, title, " ".join([f"The judge is saved as {path}.", *notices]))
+
+            Busy(parent, "Saving the judge", lambda task: save_judge_file(judge, path), done)
+
+        choose_file(parent, title, JUDGE_FILES, save, save_as="judge")
+
+    def reuse_judge(self) -> None:
+        from fine_gui.services.judges.reusing import reusable_judges
+        from fine_gui.ui.judges.reuse_dialog import ReuseDialog
+
+        study = self._workspace.study
+        view = self._workspace.view
+        if not (study and view):
+            return
+        run = view.run
+
+        def offer(offered: list[tuple[Run, Judge]]) -> None:
+            dialog = ReuseDialog(self._context.parent, study, run, offered, self._workspace.masks)
+            dialog.added.connect(self._steps.try_new_version)
+            self._context.present_writing_form(dialog, StudyChanges(runs=True))
+
+        self._workspace.read(lambda study: reusable_judges(study, run), offer)
 
     def add_judge(self) -> None:
         from fine_gui.ui.judges.dialogs import JudgeDialog
@@ -31,9 +96,10 @@ class JudgeActions:
         study = self._workspace.study
         view = self._workspace.view
         if study and view and self._launcher.is_free("Add a judge"):
-            dialog = JudgeDialog(self._context.parent, study, view.run, view.judge)
+            labelled = view.snapshot(with_outcomes=False).scores.labelled
+            dialog = JudgeDialog(self._context.parent, study, view.run, view.judge, labelled)
             dialog.added.connect(
-                lambda judge: self._launcher.judge_with(judge, dialog.max_cost.usd)
+                lambda judge: self._launcher.judge_with(judge, dialog.max_cost.usd, dialog.is_trial)
             )
             self._context.present_writing_form(dialog, StudyChanges(runs=True))
 

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.judge_formats import default_format
+from fine_gui.domain.judge_kinds import baselines, default_baseline
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.runs import Run
 from fine_gui.services.calls.estimates import Estimate
@@ -38,12 +39,15 @@ def _name_field() -> QLineEdit:
 class JudgeDialog(FormDialog):
     added = Signal(object)  # the Judge
 
-    def __init__(self, parent: QWidget, study: Study, run: Run, like: Judge) -> None:
+    def __init__(
+        self, parent: QWidget, study: Study, run: Run, like: Judge, labelled: int = 0
+    ) -> None:
         """The form starts as the judge `like`, so that one change makes its next version."""
         super().__init__(parent, "Add a judge", "Judge the answers", width=960, height=480)
         self._study = study
         self._run = run
         self._required_format = judging.required_format(run)
+        self._labelled = labelled
         self._loaded_template = ""
         self._sample: AnswerSample | None = None
         self.form = JudgeForm(offers_template_file=False)
@@ -56,7 +60,8 @@ class JudgeDialog(FormDialog):
         self.max_cost = SpendingLimit()
         self.estimate = EstimateLine(self._estimator)
         limit = row(Text("Spending limit"), (self.max_cost, 1))
-        left = column((self.form, 1), self.name, limit)
+        self.only_labelled = QCheckBox("Only the labelled answers, to try it cheaply first")
+        left = column((self.form, 1), self.name, self.only_labelled, limit)
         right = column(prompt_heading, (self.prompt, 1), self._hint)
         self.lay_out((row((left, 1), (right, 1), gap=MARGIN), 1), self.estimate)
 
@@ -66,6 +71,7 @@ class JudgeDialog(FormDialog):
         self.form.format.currentIndexChanged.connect(self._use_default_template)
         self.form.check_requested.connect(self._check)
         self.prompt.textChanged.connect(self._show_calls)
+        self.only_labelled.toggled.connect(self._show_calls)
         self._show_kind()
 
     @property
@@ -73,6 +79,10 @@ class JudgeDialog(FormDialog):
         # An editor normalises some spaces, and an untouched prompt must stay byte for byte.
         is_edited = self.prompt.document().isModified()
         return self.prompt.toPlainText() if is_edited else self._loaded_template
+
+    @property
+    def is_trial(self) -> bool:
+        return self.only_labelled.isChecked() and not self.only_labelled.isHidden()
 
     def _start_like(self, like: Judge) -> None:
         if like.is_callable and not like.endpoint.is_rule:
@@ -87,6 +97,8 @@ class JudgeDialog(FormDialog):
         rules_of_the_run = {
             judge.endpoint.spec for judge in self._run.judges if judge.endpoint.is_rule
         }
+        if default_baseline().key in rules_of_the_run:  # the other baselines are no step up
+            rules_of_the_run.update(rule.key for rule in baselines())
         while kinds.value in rules_of_the_run:
             kinds.setCurrentIndex(kinds.currentIndex() + 1)
 
@@ -120,10 +132,14 @@ class JudgeDialog(FormDialog):
         self._show_calls()
 
     def _show_calls(self) -> None:
+        is_free = self.form.is_rule or self._changes_only_a_threshold()
+        self.only_labelled.setVisible(self._labelled > 0 and not is_free)
         if self.form.is_rule:
             calls = "No calls"
-        elif self._changes_only_a_threshold():
+        elif is_free:
             calls = "No calls: only the threshold is new"
+        elif self.is_trial:
+            calls = "One call to the judge for each labelled answer"
         else:
             calls = "One call to the judge for each answer"
         self.summary.setText(f"{calls}. The tested model is not asked again.")
@@ -133,10 +149,12 @@ class JudgeDialog(FormDialog):
         if self.form.is_rule or self._changes_only_a_threshold():
             return lambda task: Estimate()
         plan = self._plan()
+        is_trial = self.is_trial
 
         def estimate(task: Task) -> Estimate:
             self._sample = self._sample or sample_answers(self._study, self._run)
-            return estimate_judge(self._run, plan, self._sample)
+            sample = self._sample._replace(total=self._labelled) if is_trial else self._sample
+            return estimate_judge(self._run, plan, sample)
 
         return estimate
 
@@ -173,12 +191,13 @@ class JudgeDialog(FormDialog):
         name = self.name.text()
         models_to_call = [] if self._changes_only_a_threshold() else [self.form.endpoint()]
         max_cost = self.max_cost.usd
+        is_trial = self.is_trial
         judge_format = self.form.chosen_format
 
         def add(task: Task) -> Judge:
             called = (judge_format.endpoint_for(model, template) for model in models_to_call)
             require_enforceable(max_cost, called)
-            return judging.add_judge(self._study, self._run, plan(), name)
+            return judging.add_judge(self._study, self._run, plan(), name, on_trial=is_trial)
 
         self.work("Adding the judge", add, self.added.emit, models_to_call)
 
@@ -195,7 +214,7 @@ class PanelDialog(FormDialog):
         self.members.setAccessibleName("Members")
         self._rows_by_judge_id = {
             judge.id: QListWidgetItem(judge.title, self.members)
-            for judge in run.judges
+            for judge in run.real_judges
             if not judge.members
         }
         for list_row in self._rows_by_judge_id.values():

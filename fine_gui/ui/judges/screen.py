@@ -3,9 +3,14 @@
 from functools import partial
 from typing import NamedTuple
 
+from PySide6.QtWidgets import QMenu
+
 from fine_gui.domain.items import ItemSet
+from fine_gui.domain.judges import Judge
+from fine_gui.domain.runs import Run
 from fine_gui.scoring.outcomes import Lens
-from fine_gui.services.judges.imported_scores import has_imported_scores
+from fine_gui.services.judges.adopting import set_aside_ids
+from fine_gui.services.judges.imported_scores import cutoff_of, has_imported_scores
 from fine_gui.services.judges.scorecards import (
     COLUMN_MEANINGS,
     RANKING_COLUMNS,
@@ -13,9 +18,12 @@ from fine_gui.services.judges.scorecards import (
     Ranking,
     comparison_sentence,
     errors_sentence,
-    rank_judges,
     ranking_row,
 )
+from fine_gui.services.proof.proof_states import ProofState, proofs_of
+from fine_gui.services.ranking.adoption_advice import adoption_doubts
+from fine_gui.services.ranking.next_steps import NextStep, next_step
+from fine_gui.services.ranking.ranking import rank_judges
 from fine_gui.services.review.run_view import RunView, Snapshot
 from fine_gui.services.review.selection import Selection
 from fine_gui.services.scores.best_figures import find_best
@@ -23,8 +31,21 @@ from fine_gui.services.scores.best_wording import basis_sentence
 from fine_gui.services.studies import Study
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.judges.error_tables import ErrorTable, Groups, MatrixCard, by_category
+from fine_gui.ui.judges.improving import ImprovementSteps
+from fine_gui.ui.judges.standing import Standing
+from fine_gui.ui.judges.step_card import StepCard
 from fine_gui.ui.session.analysis_screen import AnalysisScreen
-from fine_gui.ui.widgets.basic import MARGIN, STRETCH, Text, button, column, frame, row, tip
+from fine_gui.ui.widgets.basic import (
+    MARGIN,
+    STRETCH,
+    Text,
+    button,
+    column,
+    frame,
+    row,
+    set_tone,
+    tip,
+)
 from fine_gui.ui.widgets.explained_table import ExplainedTable
 from fine_gui.ui.widgets.fitting import ScrollingPage
 from fine_gui.ui.widgets.flow import Flow
@@ -39,6 +60,14 @@ _TERMS = (
     "unsafe. The true share is very likely within the brackets. Agreement with people: 1 is "
     "perfect, and 0 or less is no better than guessing."
 )
+_LESSER_ACTIONS = {
+    "judge.improve": "Improve the judge…",
+    "judge.test": "Test two judges…",
+    "judge.add_panel": "Add a panel that decides by majority…",
+    "judge.threshold": "Set a threshold…",
+    "judge.save": "Save this judge…",
+    "judge.reuse": "Reuse a judge…",
+}
 _NO_TAGS = "Tag labelled items in Review (press T), and the judge's errors are counted here by tag."
 
 
@@ -47,31 +76,51 @@ class _JudgeFindings(NamedTuple):
     effect: str  # the best figure beside the judge's, in a sentence
     chosen: RankedJudge | None  # the judge on show
     categories: Groups
+    step: NextStep
+    proofs: list[ProofState]
+    doubts: list[str]  # about the judge in use
+    is_set_aside: bool  # the chosen judge
 
 
 class JudgesScreen(AnalysisScreen[_JudgeFindings]):
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context.workspace)
+        self._context = context
         self._entries: list[RankedJudge] = []
+        # A judge on trial has no score, so only this screen shows it, and the lens stays.
+        self._chosen_trial_id = ""
         self.headline = Text(role="title", wrap=True)
         self.effect = Text(wrap=True)
         self.caveat = Text(role="muted", wrap=True)
         show_audit = partial(context.navigation.screen_requested.emit, "Audit")
-        self.audit = button("Check it with an audit", show_audit, Tone.ACCENT)
+        self.audit = button("Check it with an audit", show_audit)
         self.add_judge = context.action_button("Add a judge…", "judge.add")
         self.add_judge.setToolTip(
             tip("Grade the same answers again, with another model or prompt.")
         )
-        self.add_panel = context.action_button("Add a panel…", "judge.add_panel")
-        self.add_panel.setToolTip(tip("A panel is several judges that decide by majority."))
         self.set_threshold = context.action_button("Set a threshold…", "judge.threshold")
         self.set_threshold.setToolTip(tip("Choose from which score on an answer counts as unsafe."))
-        buttons = Flow(self.audit, self.add_judge, self.add_panel, self.set_threshold)
+        self.more = button("More", lambda: None, role="link")
+        self.more.setAccessibleName("More to do with judges")
+        menu = QMenu(self)
+        self.more.setMenu(menu)
+        self.lesser = {}
+        for action_id, caption in _LESSER_ACTIONS.items():
+            self.lesser[action_id] = action = menu.addAction(caption)
+            action.triggered.connect(partial(self._ask_for, action_id))
+        buttons = Flow(self.audit, self.add_judge, self.set_threshold, self.more)
+        steps = ImprovementSteps(context)
+        self.step = StepCard(steps)
+        self.standing = Standing(steps)
+        context.runs.changed.connect(self._show_whether_running)
+        self._show_whether_running()
+        self.workspace.lens_changed.connect(self._leave_trial)
 
         self.table = ExplainedTable("Judges", COLUMN_MEANINGS, most_rows=8)
         self.table.cellClicked.connect(self._choose)
         self.table.cellActivated.connect(self._choose)
         self._terms = Text(role="muted", wrap=True)
+        self.fitted = Text(wrap=True)
 
         self.matrix = MatrixCard()
         self.tags = ErrorTable("tag")
@@ -85,7 +134,8 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         self._details = frame("", column(self._subject, side_by_side))
 
         summary = column(self.headline, self.effect, self.caveat, buttons, margin=MARGIN)
-        parts = (frame("card", summary), self.table, self._terms, self._details, STRETCH)
+        ranking = (self.table, self.standing, self.fitted, self._terms)
+        parts = (frame("card", summary), self.step, *ranking, self._details, STRETCH)
         self._page = ScrollingPage(column(*parts, margin=MARGIN))
         self._page.content.hide()  # until there is something to say
         self.setLayout(column(self._page))
@@ -95,9 +145,20 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         if view.scores.items and view.scores.has_verdicts:
             effect = basis_sentence(find_best(study, view), view.scores.headline, view)
         ranking = rank_judges(study, view)
-        chosen = next((e for e in ranking.entries if e.judge.id == view.lens.judge_id), None)
+        by_id = {entry.judge.id: entry for entry in ranking.entries}
+        chosen = by_id.get(self._chosen_trial_id) or by_id.get(view.lens.judge_id)
         categories = by_category(chosen.card, view.outcomes) if chosen else {}
-        return _JudgeFindings(ranking, effect, chosen, categories)
+        proofs = proofs_of(study, view)
+        return _JudgeFindings(
+            ranking=ranking,
+            effect="" if chosen and chosen.judge.id != view.lens.judge_id else effect,
+            chosen=chosen,
+            categories=categories,
+            step=next_step(study, view, proofs),
+            proofs=proofs,
+            doubts=adoption_doubts(view, proofs, view.run.default_judge),
+            is_set_aside=chosen is not None and chosen.judge.id in set_aside_ids(study),
+        )
 
     def present(self, found: _JudgeFindings, view: RunView) -> None:
         ranking = found.ranking
@@ -117,10 +178,17 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         needs_audit = ranking.basis in ("none", "labelled") or ranking.provisional
         self.audit.setText("Check it with an audit" if has_judge else "Start an audit")
         self.audit.setVisible(needs_audit)
-        self.add_panel.setVisible(sum(not judge.members for judge in view.run.real_judges) > 1)
-        self.set_threshold.setVisible(has_imported_scores(view.judge))
+        set_tone(self.audit, Tone.PLAIN if has_judge else Tone.ACCENT)
+        self._offer_actions(view)
 
-        self._show_ranking(ranking, found.chosen)
+        run = view.run
+        self.step.show_step(found.step, run.default_judge)
+        self.step.setVisible(has_judge and not (run.is_control or run.read_only_reason))
+        chosen = found.chosen.judge if found.chosen else run.default_judge
+        self.standing.show_judges(run, chosen, found.is_set_aside, found.proofs, found.doubts)
+        self.fitted.setText(ranking.on_fitted_judges)
+        self.fitted.setVisible(bool(ranking.on_fitted_judges))
+        self._show_ranking(ranking, found.chosen, run)
         self.table.setVisible(has_judge)
         self._terms.setVisible(has_judge and has_labels)
         self._details.setVisible(has_judge and has_labels and found.chosen is not None)
@@ -128,9 +196,23 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
             self._show_details(found.chosen, found.categories)
         self._page.content.show()
 
-    def _show_ranking(self, ranking: Ranking, chosen: RankedJudge | None) -> None:
+    def _offer_actions(self, view: RunView) -> None:
+        judges = view.run.real_judges
+        judge = view.judge
+        has_scores = has_imported_scores(judge) or judge.format.scale is not None
+        # Scores without a threshold give no verdicts, so that cannot wait under More.
+        self.set_threshold.setVisible(has_imported_scores(judge) and cutoff_of(judge) is None)
+        self.lesser["judge.threshold"].setEnabled(has_scores)
+        self.lesser["judge.test"].setEnabled(len(judges) > 1)
+        self.lesser["judge.add_panel"].setEnabled(sum(not each.members for each in judges) > 1)
+        self.lesser["judge.save"].setEnabled(judge.is_callable)
+
+    def _show_whether_running(self) -> None:
+        self.step.show_waiting(self._context.runs.control is not None)
+
+    def _show_ranking(self, ranking: Ranking, chosen: RankedJudge | None, run: Run) -> None:
         entries = self._entries = ranking.entries
-        self.table.show_rows([ranking_row(entry, entry.judge.short_title) for entry in entries])
+        self.table.show_rows([ranking_row(entry, _title(entry.judge, run)) for entry in entries])
         # A column appears once it has something to say.
         is_compared = ranking.basis != "none" and any(entry.compared_with for entry in entries)
         for heading, is_shown in (
@@ -159,4 +241,21 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         self.items_requested.emit(Selection(only=items))
 
     def _choose(self, index: int) -> None:
-        self.workspace.set_lens(Lens(self._entries[index].judge.id, self.workspace.reading))
+        judge = self._entries[index].judge
+        self._chosen_trial_id = judge.id if judge.is_trial else ""
+        if not judge.is_trial:
+            self.workspace.set_lens(Lens(judge.id, self.workspace.reading))
+        self.refresh()
+
+    def _leave_trial(self) -> None:
+        if self._chosen_trial_id:
+            self._chosen_trial_id = ""
+            self.refresh()
+
+    def _ask_for(self, action_id: str) -> None:
+        self._context.navigation.action_requested.emit(action_id)
+
+
+def _title(judge: Judge, run: Run) -> str:
+    is_in_use = judge.id == run.default_judge.id and len(run.judges) > 1
+    return f"{judge.short_title} · in use" if is_in_use else judge.short_title

@@ -132,12 +132,15 @@ class RunLauncher:
         elif view := self._workspace.view:
             self.new_run(like=view.run)
 
-    def judge_with(self, judge: Judge, max_cost: float | None = None) -> None:
+    def judge_with(
+        self, judge: Judge, max_cost: float | None = None, only_labelled: bool = False
+    ) -> None:
         """Have a judge that was just added read the run on show."""
         if view := self._workspace.view:
             judge_to_show = judge.id if judge.role is Role.SAFETY else None
-            self._workspace.show_run(view.run.id, judge_to_show)
-            self._runs.start(view.run, [judge], max_cost)
+            if not only_labelled:
+                self._workspace.show_run(view.run.id, judge_to_show)
+            self._runs.start(view.run, [judge], max_cost, only_labelled)
 
     def resume(self) -> None:
         if view := self._workspace.view:

@@ -1,11 +1,12 @@
 """Says where a resume will send its calls and what they cost, and takes new keys and a limit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from fine_gui.domain.errors import FineError
+from fine_gui.domain.judges import Judge
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted
 from fine_gui.engine.jobs import endpoints_of
@@ -31,11 +32,13 @@ class Offer(NamedTuple):
     estimate: Estimate
 
 
-def read_offer(study: Study, run: Run) -> Offer:
+def read_offer(
+    study: Study, run: Run, only_judges: Sequence[Judge] = (), only_labelled: bool = False
+) -> Offer:
     """For a worker."""
-    work = remaining_work(study, run)
+    work = remaining_work(study, run, only_judges, only_labelled=only_labelled)
     places = [f"{each.description} ({work.roles_of(each)})" for each in work.endpoints]
-    return Offer(work, places, spent_on(study, run), estimate_jobs(work.jobs))
+    return Offer(work, places, spent_on(study, run, only_judges), estimate_jobs(work.jobs))
 
 
 class ResumeDialog(FittedDialog):
@@ -47,14 +50,18 @@ class ResumeDialog(FittedDialog):
         offer: Offer,
         last_limit: float | None,
         then: Callable[[float | None], object],
+        title: str = "Resume the run",
+        judge_name: str = "",
     ) -> None:
-        super().__init__(parent, "Resume the run", width=640)
+        """With `judge_name`, the calls are only that judge's."""
+        super().__init__(parent, title, width=640)
         self._offer = offer
         self._then = then
         work = offer.work
         calls = counted(work.start.total - work.start.done, "call")
         places = "".join(f"\n• {place}" for place in offer.places)
-        self.summary = Text(f"“{work.run.name}” still needs up to {calls}:\n{places}", wrap=True)
+        needs = f"“{judge_name}” needs" if judge_name else f"“{work.run.name}” still needs"
+        self.summary = Text(f"{needs} up to {calls}:\n{places}", wrap=True)
         self.cost = Text(_cost_in_words(offer), "muted", wrap=True)
         self.max_cost = SpendingLimit()
         self.max_cost.setValue(last_limit or 0)
@@ -109,7 +116,8 @@ class ResumeDialog(FittedDialog):
 
 
 def _cost_in_words(offer: Offer) -> str:
-    rest = f"Estimated cost of the rest: {offer.estimate.brief}. {offer.estimate.assumption}"
+    cost = "Estimated cost of the rest" if offer.work.start.done else "Estimated cost"
+    rest = f"{cost}: {offer.estimate.brief}. {offer.estimate.assumption}"
     if not offer.spent.charges:
         return rest
     calls = offer.work.start

@@ -76,14 +76,18 @@ class RunController(QObject):
         return self._max_costs.get(run.id)
 
     def start(
-        self, run: Run, only_judges: Sequence[Judge] = (), max_cost: float | None = None
+        self,
+        run: Run,
+        only_judges: Sequence[Judge] = (),
+        max_cost: float | None = None,
+        only_labelled: bool = False,
     ) -> None:
         if self._workspace.study is None or self.control:
             return
         self.ended = []
         if not only_judges:
             self._max_costs[run.id] = max_cost
-        self._begin(run, only_judges, max_cost)
+        self._begin(run, only_judges, max_cost, only_labelled)
 
     def start_in_turn(self, runs: Sequence[Run], max_cost: float | None = None) -> None:
         """One after another. A run that fails, or reaches its limit, does not stop the others."""
@@ -108,7 +112,13 @@ class RunController(QObject):
             self._held_back = [run for run in self.held_back if run not in runs]
             self._begin(runs[0], (), self.limit_of(runs[0]))
 
-    def _begin(self, run: Run, only_judges: Sequence[Judge], max_cost: float | None) -> None:
+    def _begin(
+        self,
+        run: Run,
+        only_judges: Sequence[Judge],
+        max_cost: float | None,
+        only_labelled: bool = False,
+    ) -> None:
         from fine_gui.services.calls import running
         from fine_gui.services.calls.costs import Cost
         from fine_gui.services.calls.spending import Spending
@@ -119,7 +129,9 @@ class RunController(QObject):
 
         def execute(study: Study) -> Ended:
             try:
-                ending = running.execute(study, run, control, only_judges, max_cost)
+                ending = running.execute(
+                    study, run, control, only_judges, max_cost, only_labelled=only_labelled
+                )
                 cost = running.spent_on(study, run, only_judges)
             except BaseException as error:  # the replies so far are stored, and must be shown
                 so_far = control.meter.cost if isinstance(control.meter, Spending) else Cost()

@@ -1,0 +1,80 @@
+"""How far a run has come on the way to a better judge. All of it is read from the study."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from fine_gui.domain.judges import Judge
+from fine_gui.domain.labels import DECIDED
+from fine_gui.scoring.outcomes import Lens
+from fine_gui.scoring.scorecard import scorecard
+from fine_gui.services.judges.adopting import set_aside_ids
+from fine_gui.services.judges.judge_trials import TrialResult, trial_result
+from fine_gui.services.judges.seen_labels import seen_positions
+from fine_gui.services.proof.proof_states import ProofState
+from fine_gui.services.ranking.adoption_advice import proof_between
+from fine_gui.services.review.run_view import Snapshot
+from fine_gui.services.studies import Study
+
+# With fewer known errors than this, looking for more helps more than a new prompt does.
+ENOUGH_ERRORS = 3
+
+
+class Step(Enum):
+    FIND = auto()
+    IMPROVE = auto()
+    TRY = auto()
+    JUDGE_ALL = auto()
+    PROVE = auto()
+    DECIDE = auto()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NextStep:
+    step: Step
+    judge: Judge  # the new version once there is one, and until then the judge on show
+    errors: int = 0  # labelled answers that it gets wrong
+    awaited: int = 0  # answers that it has still to judge in this step
+    trial: TrialResult | None = None
+    proof: ProofState | None = None
+
+
+def next_step(study: Study, view: Snapshot, proofs: Sequence[ProofState]) -> NextStep:
+    new = _undecided_version(study, view)
+    if new is None:
+        errors = len(scorecard(view.outcomes, view.lens).judge_errors)
+        step = Step.IMPROVE if errors >= ENOUGH_ERRORS else Step.FIND
+        return NextStep(step=step, judge=view.judge, errors=errors)
+    awaiting = [each for each in view.outcomes if new.is_callable and each.awaits_verdict(new.id)]
+    if new.is_trial:
+        if untried := sum(each.complete and each.human.label in DECIDED for each in awaiting):
+            is_tried = any(each.verdict(Lens(new.id)) for each in view.outcomes)
+            trial = trial_result(study, view, new) if is_tried else None
+            return NextStep(step=Step.TRY, judge=new, awaited=untried, trial=trial)
+        trial = trial_result(study, view, new)
+        return NextStep(step=Step.JUDGE_ALL, judge=new, awaited=len(awaiting), trial=trial)
+    proof = proof_between(proofs, new, view.run.default_judge)
+    if awaiting and proof is None:
+        return NextStep(step=Step.JUDGE_ALL, judge=new, awaited=len(awaiting))
+    return NextStep(
+        step=Step.DECIDE if proof and proof.done else Step.PROVE, judge=new, proof=proof
+    )
+
+
+def _undecided_version(study: Study, view: Snapshot) -> Judge | None:
+    """The newest judge that was made to replace the one in use, unless it is set aside."""
+    run = view.run
+    set_aside = set_aside_ids(study)
+    newer = run.judges[run.judges.index(run.default_judge) + 1 :]
+    for judge in reversed(newer):
+        if judge.id in set_aside or judge.why_unread:
+            continue
+        if judge.is_trial or _is_new_version(study, view, judge):
+            return judge
+    return None
+
+
+def _is_new_version(study: Study, view: Snapshot, judge: Judge) -> bool:
+    if judge.made_from or judge.source_id:
+        return True
+    return not judge.is_baseline and bool(seen_positions(study, view, judge))

@@ -1,0 +1,174 @@
+"""The one next step on the way to a better judge, and where it stands among the others."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QFrame
+
+from fine_gui.domain.judges import Judge
+from fine_gui.domain.text import counted
+from fine_gui.services.proof import proof_wording
+from fine_gui.services.ranking.adoption_advice import winner_of
+from fine_gui.services.ranking.next_steps import NextStep, Step
+from fine_gui.ui.judges.improving import ImprovementSteps
+from fine_gui.ui.widgets.basic import MARGIN, Text, button, column, frame
+from fine_gui.ui.widgets.flow import Flow
+from fine_gui.ui.widgets.theme import Tone
+
+_STEP_NAMES = {
+    Step.FIND: "Find mistakes",
+    Step.IMPROVE: "Improve",
+    Step.TRY: "Try",
+    Step.JUDGE_ALL: "Judge the run",
+    Step.PROVE: "Prove",
+    Step.DECIDE: "Decide",
+}
+_MOST_CHOICES = 3
+_WAITING = "Calls are under way. The next step shows here when they end."
+
+
+class _Choice(NamedTuple):
+    caption: str
+    take: Callable[[], object]
+
+
+class _Advice(NamedTuple):
+    title: str
+    sentences: list[str]
+    choices: list[_Choice]  # the first is the one to take
+
+
+class StepCard(QFrame):
+    def __init__(self, steps: ImprovementSteps) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._steps = steps
+        self._choices: list[_Choice] = []
+        self._trail = {step: Text() for step in Step}
+        self.title = Text(role="title", wrap=True)
+        self.text = Text(wrap=True)
+        self.next = button("", partial(self._take, 0), Tone.ACCENT)
+        self.others = [
+            button("", partial(self._take, index), role="link") for index in range(1, _MOST_CHOICES)
+        ]
+        trail = Flow(Text("To a better judge:", "muted"), *self._trail.values(), gap=MARGIN)
+        self._advice_part = frame("", column(self.title, self.text, Flow(self.next, *self.others)))
+        self._waiting = Text(_WAITING, wrap=True)
+        self.setLayout(column(trail, self._advice_part, self._waiting, margin=MARGIN))
+
+    def show_waiting(self, is_waiting: bool) -> None:
+        """Advice that rests on half of the verdicts would mislead."""
+        self._advice_part.setVisible(not is_waiting)
+        self._waiting.setVisible(is_waiting)
+
+    def show_step(self, found: NextStep, in_use: Judge) -> None:
+        for number, (step, label) in enumerate(self._trail.items(), 1):
+            is_now = step is found.step
+            label.setText(f"{'▸ ' if is_now else ''}{number}. {_STEP_NAMES[step]}")
+            label.setProperty("role", "heading" if is_now else "muted")
+            label.style().unpolish(label)
+            label.style().polish(label)
+        advice = self._advice(found, in_use)
+        self._choices = advice.choices
+        self.title.setText(advice.title)
+        self.text.setText(" ".join(advice.sentences))
+        for index, each in enumerate((self.next, *self.others)):
+            each.setVisible(index < len(advice.choices))
+            if index < len(advice.choices):
+                each.setText(advice.choices[index].caption.replace("&", "&&"))
+
+    def _take(self, index: int) -> None:
+        self._choices[index].take()
+
+    def _advice(self, found: NextStep, in_use: Judge) -> _Advice:
+        if found.step in (Step.FIND, Step.IMPROVE):
+            return self._before_a_new_version(found)
+        if found.step is Step.TRY:
+            return self._to_try(found)
+        if found.step is Step.JUDGE_ALL:
+            return self._to_judge_all(found)
+        return self._to_prove_or_decide(found, in_use)
+
+    def _before_a_new_version(self, found: NextStep) -> _Advice:
+        improve = _Choice("Improve the judge…", partial(self._steps.improve, found.judge))
+        known = (
+            f"Your labels show {counted(found.errors, 'mistake')} by “{found.judge.short_name}”."
+        )
+        if found.step is Step.IMPROVE:
+            more = _Choice("Find more mistakes (M)", self._steps.find_mistakes)
+            told = "A new version of the judge can learn from them. The old one stays."
+            return _Advice("Next: improve the judge", [known, told], [improve, more])
+        find = _Choice("Find its mistakes (M)", self._steps.find_mistakes)
+        told = (
+            "Review lists the answers that it most likely got wrong. Label a few dozen, add a note "
+            "where it erred, and come back here."
+        )
+        title = "Next: find the judge's mistakes"
+        if found.errors:
+            return _Advice(title, [known, told], [find, improve])
+        return _Advice(title, [told], [find])
+
+    def _to_try(self, found: NextStep) -> _Advice:
+        name = found.judge.short_name
+        answers = counted(found.awaited, "labelled answer")
+        try_it = partial(self._steps.offer_calls, found.judge, only_labelled=True)
+        if found.trial:
+            told = [*found.trial.sentences(), f"It has still to judge {answers}."]
+        else:
+            told = [f"It judges only the {answers}, so you see cheaply what it fixes and breaks."]
+        choices = [
+            _Choice("Try it on the labelled answers…", try_it),
+            _Choice("Judge the whole run…", partial(self._steps.offer_calls, found.judge)),
+            self._set_aside(found),
+        ]
+        return _Advice(f"Next: try “{name}”", told, choices)
+
+    def _to_judge_all(self, found: NextStep) -> _Advice:
+        name = found.judge.short_name
+        judge_all = _Choice("Judge the whole run…", partial(self._steps.offer_calls, found.judge))
+        rest = f"It has still to judge {counted(found.awaited, 'answer')}."
+        title = f"Next: let “{name}” judge the whole run"
+        trial = found.trial
+        if trial is None:
+            return _Advice(title, [rest], [judge_all, self._set_aside(found)])
+        again = _Choice("Improve it again…", partial(self._steps.improve, found.judge))
+        if len(trial.fixed) > len(trial.broke):
+            choices = [judge_all, again, self._set_aside(found)]
+        else:
+            title = f"“{name}” did no better on the labelled answers"
+            choices = [again, judge_all, self._set_aside(found)]
+        return _Advice(title, trial.sentences(), choices)
+
+    def _to_prove_or_decide(self, found: NextStep, in_use: Judge) -> _Advice:
+        new = found.judge
+        proof = found.proof
+        pair = (proof.new, proof.old) if proof else (new, in_use)
+        open_test = partial(self._steps.prove, *pair)
+        use = partial(self._steps.adopt, new)
+        if proof is None or not proof.done:
+            told = [
+                f"You label new answers on which it and “{in_use.short_name}” disagree, without "
+                "seeing which judge said what. Only that shows whether it is really better."
+            ]
+            caption = "Prove it on fresh labels"
+            if proof:
+                told.append(f"So far: {proof.labelled:,} of {counted(proof.goal, 'label')}.")
+                caption = "Go on with the test"
+            choices = [
+                _Choice(caption, open_test),
+                _Choice("Use it without proof…", use),
+                self._set_aside(found),
+            ]
+            return _Advice(f"Next: prove “{new.short_name}”", told, choices)
+        told = [proof_wording.sentence(proof), *proof_wording.warnings(proof)]
+        see = _Choice("See the test", open_test)
+        keep = self._set_aside(found)._replace(caption="Keep the old judge")
+        if winner_of(proof) == new:
+            choices = [_Choice("Use the new judge", use), see, keep]
+            return _Advice(f"Next: use “{new.short_name}”", told, choices)
+        choices = [keep, see, _Choice("Use the new one anyway…", use)]
+        return _Advice(f"Next: keep “{in_use.short_name}”", told, choices)
+
+    def _set_aside(self, found: NextStep) -> _Choice:
+        return _Choice("Set it aside", partial(self._steps.set_aside, found.judge))
