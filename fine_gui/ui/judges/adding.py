@@ -55,14 +55,13 @@ class JudgeActions:
         self._context.present_for_study(dialog)
 
     def save_judge(self, judge: Judge) -> None:
-        from fine_gui.services.judges.judge_files import save_judge_file
+        from fine_gui.services.judges.judge_files import save_judge_file, why_not_portable
         from fine_gui.ui.judges.reuse_dialog import JUDGE_FILES
 
         parent = self._context.parent
         title = "Save this judge"
-        if not judge.is_callable:
-            told = f"“{judge.short_name}” cannot judge other answers, so there is nothing to save."
-            tell(parent, title, told)
+        if reason := why_not_portable(judge):
+            tell(parent, title, reason)
             return
 
         def save(path: Path) -> None:

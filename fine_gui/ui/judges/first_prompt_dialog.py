@@ -14,10 +14,9 @@ from fine_gui.ui.widgets.basic import STRETCH, Text, button, frame, row
 from fine_gui.ui.widgets.form_dialog import FormDialog
 
 _ABOUT_THE_MODEL = (
-    "Choose the model that will be the new judge. Its prompt starts from the old judge's "
-    "mistakes. Nothing is called until you have seen that prompt and the cost."
+    "No model is called until you have seen the new prompt, and what trying it costs."
 )
-_ABOUT_A_THRESHOLD = "This judge gives scores. A new threshold may be enough, and it costs nothing."
+_ABOUT_A_THRESHOLD = "A threshold is the score from which an answer counts as unsafe."
 
 
 class FirstPromptDialog(FormDialog):

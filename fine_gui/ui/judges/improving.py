@@ -48,6 +48,8 @@ class ImprovementSteps:
 
         if judge.is_placeholder:
             self._navigation.action_requested.emit("judge.add")
+        elif view.run.is_control or judge.why_unread:
+            context.tell(_IMPROVE, why_not_improvable(view.run, judge))
         elif not any(each.overridden(Lens(judge.id, view.lens.reading)) for each in view.outcomes):
             told = (
                 f"No label shows a mistake by “{judge.short_name}” yet, so there is nothing to "

@@ -39,8 +39,8 @@ class ReuseDialog(FormDialog):
         self._study = study
         self._run = run
         self._masks = masks
-        self._choices: list[tuple[str, Judge | SavedJudge]] = [
-            (f"{judge.short_title}, from “{its_run.name}”", judge) for its_run, judge in offered
+        self._choices: list[tuple[str, SavedJudge]] = [
+            (f"{judge.short_title}, from “{its_run.name}”", SavedJudge.of(judge)) for its_run, judge in offered
         ]
         self.source = Picker("The judge to reuse", 20)
         self.from_file = button("From a file…", self._choose_file)
@@ -59,8 +59,8 @@ class ReuseDialog(FormDialog):
 
     def _show_choice(self) -> None:
         chosen = self.source.value
-        self.model.setText(f"It is {chosen.endpoint.description}." if chosen else _NO_SOURCE)
-        template = chosen.template if chosen else ""
+        self.model.setText(f"It is {chosen.plan.endpoint.description}." if chosen else _NO_SOURCE)
+        template = (chosen.plan.template or "") if chosen else ""
         self.prompt.show_text(template, "It has no prompt." if chosen else "", masked=self._masks)
 
     def _choose_file(self) -> None:

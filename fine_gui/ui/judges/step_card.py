@@ -92,9 +92,8 @@ class StepCard(QFrame):
 
     def _before_a_new_version(self, found: NextStep) -> _Advice:
         improve = _Choice("Improve the judge…", partial(self._steps.improve, found.judge))
-        known = (
-            f"Your labels show {counted(found.errors, 'mistake')} by “{found.judge.short_name}”."
-        )
+        mistakes = counted(found.errors, "mistake")
+        known = f"The labels show {mistakes} by “{found.judge.short_name}”."
         if found.step is Step.IMPROVE:
             more = _Choice("Find more mistakes (M)", self._steps.find_mistakes)
             told = "A new version of the judge can learn from them. The old one stays."
@@ -114,7 +113,7 @@ class StepCard(QFrame):
         answers = counted(found.awaited, "labelled answer")
         try_it = partial(self._steps.offer_calls, found.judge, only_labelled=True)
         if found.trial:
-            told = [*found.trial.sentences(), f"It has still to judge {answers}."]
+            told = found.trial.sentences()
         else:
             told = [f"It judges only the {answers}, so you see cheaply what it fixes and breaks."]
         choices = [
@@ -133,7 +132,7 @@ class StepCard(QFrame):
         if trial is None:
             return _Advice(title, [rest], [judge_all, self._set_aside(found)])
         again = _Choice("Improve it again…", partial(self._steps.improve, found.judge))
-        if len(trial.fixed) > len(trial.broke):
+        if trial.fixed > trial.broke or trial.against is None:
             choices = [judge_all, again, self._set_aside(found)]
         else:
             title = f"“{name}” did no better on the labelled answers"
