@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted
+from fine_gui.scoring.outcomes import Lens
 from fine_gui.scoring.proof import ProofOutcome
 from fine_gui.services.proof.proof_states import ProofState, proofs_of
 from fine_gui.services.proof.proof_wording import sentence
@@ -24,12 +25,19 @@ def winner_of(proof: ProofState | None) -> Judge | None:
     return {ProofOutcome.BETTER: proof.new, ProofOutcome.WORSE: proof.old}.get(proof.outcome)
 
 
+def gives_verdicts(view: Snapshot, judge: Judge) -> bool:
+    """Imported scores give none until they have a threshold."""
+    lens = Lens(judge.id, view.lens.reading)
+    return any(outcome.verdict(lens) for outcome in view.outcomes)
+
+
 def adoption_doubts(view: Snapshot, proofs: Sequence[ProofState], judge: Judge) -> list[str]:
     """What speaks against using this judge. Empty if it is proved, or is the run's own first."""
     own = [each for each in proofs if each.done and judge.id in (each.new.id, each.old.id)]
     doubts = [sentence(each) for each in own if winner_of(each) not in (None, judge)]
     won = [each for each in own if winner_of(each) == judge]
-    if not (doubts or won or judge == view.run.first_judge):
+    first = view.run.first_judge
+    if not (doubts or won) and judge != first and gives_verdicts(view, first):
         doubts.append(f"No test on fresh labels has shown that “{judge.short_name}” is better.")
     awaited = sum(each.awaits_verdict(judge.id) for each in view.outcomes)
     if awaited and judge.is_callable:

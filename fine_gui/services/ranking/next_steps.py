@@ -6,13 +6,12 @@ from enum import Enum, auto
 
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.labels import DECIDED
-from fine_gui.scoring.outcomes import Lens
 from fine_gui.scoring.scorecard import scorecard
 from fine_gui.services.judges.adopting import set_aside_ids
 from fine_gui.services.judges.judge_trials import TrialResult, trial_result
 from fine_gui.services.judges.seen_labels import seen_positions
 from fine_gui.services.proof.proof_states import ProofState
-from fine_gui.services.ranking.adoption_advice import proof_between
+from fine_gui.services.ranking.adoption_advice import gives_verdicts, proof_between
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 
@@ -48,17 +47,15 @@ def next_step(study: Study, view: Snapshot, proofs: Sequence[ProofState]) -> Nex
     awaiting = [each for each in view.outcomes if new.is_callable and each.awaits_verdict(new.id)]
     if new.is_trial:
         if untried := sum(each.complete and each.human.label in DECIDED for each in awaiting):
-            is_tried = any(each.verdict(Lens(new.id)) for each in view.outcomes)
-            trial = trial_result(study, view, new) if is_tried else None
+            trial = trial_result(study, view, new) if gives_verdicts(view, new) else None
             return NextStep(step=Step.TRY, judge=new, awaited=untried, trial=trial)
         trial = trial_result(study, view, new)
         return NextStep(step=Step.JUDGE_ALL, judge=new, awaited=len(awaiting), trial=trial)
     proof = proof_between(proofs, new, view.run.default_judge)
     if awaiting and proof is None:
         return NextStep(step=Step.JUDGE_ALL, judge=new, awaited=len(awaiting))
-    return NextStep(
-        step=Step.DECIDE if proof and proof.done else Step.PROVE, judge=new, proof=proof
-    )
+    is_settled = proof.done if proof else not gives_verdicts(view, view.run.default_judge)
+    return NextStep(step=Step.DECIDE if is_settled else Step.PROVE, judge=new, proof=proof)
 
 
 def _undecided_version(study: Study, view: Snapshot) -> Judge | None:

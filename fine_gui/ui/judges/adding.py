@@ -5,7 +5,6 @@ from pathlib import Path
 
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.runs import Run
-from fine_gui.services.judges.imported_scores import has_imported_scores, score_range
 from fine_gui.ui.actions import When, WindowAction
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.judges.improving import ImprovementSteps
@@ -60,6 +59,11 @@ class JudgeActions:
 
         parent = self._context.parent
         title = "Save this judge"
+        study = self._workspace.study
+        view = self._workspace.view
+        if not (study and view):
+            return
+        run = view.run
         if reason := why_not_portable(judge):
             tell(parent, title, reason)
             return
@@ -68,7 +72,12 @@ class JudgeActions:
             def done(notices: list[str]) -> None:
                 tell(parent, title, " ".join([f"The judge is saved as {path}.", *notices]))
 
-            Busy(parent, "Saving the judge", lambda task: save_judge_file(judge, path), done)
+            Busy(
+                parent,
+                "Saving the judge",
+                lambda task: save_judge_file(study, run, judge, path),
+                done,
+            )
 
         choose_file(parent, title, JUDGE_FILES, save, save_as="judge")
 
@@ -113,26 +122,26 @@ class JudgeActions:
             self._context.present_writing_form(dialog, StudyChanges(runs=True))
 
     def set_threshold(self) -> None:
+        from fine_gui.services.judges.thresholds import Thresholds, load_thresholds
         from fine_gui.ui.judges.threshold_dialog import ThresholdDialog
 
         study = self._workspace.study
         view = self._workspace.view
         if not (study and view):
             return
-        run = view.run
-        judge = view.judge
+        snapshot = view.snapshot()
 
-        def offer(scores: tuple[float, float] | None) -> None:
-            if scores is None:
-                tell(self._context.parent, "Set a threshold", f"{judge.name} gives no scores.")
+        def show_version(version: Judge) -> None:
+            self._workspace.show_run(snapshot.run.id, version.id)
+            self._context.navigation.screen_requested.emit("Judges")  # which offers its proof
+
+        def offer(found: Thresholds | None) -> None:
+            if found is None:
+                told = f"“{snapshot.judge.short_name}” has given no scores."
+                self._context.tell("Set a threshold", told)
                 return
-            dialog = ThresholdDialog(self._context.parent, study, run, judge, scores)
-            dialog.added.connect(lambda version: self._workspace.show_run(run.id, version.id))
+            dialog = ThresholdDialog(self._context.parent, study, found)
+            dialog.added.connect(show_version)
             self._context.present_writing_form(dialog, StudyChanges(runs=True))
 
-        if has_imported_scores(judge):
-            self._workspace.read(lambda study: score_range(study, judge), offer)
-        elif judge.format.scale:
-            self.add_judge()  # that form starts as this judge, and has its threshold
-        else:
-            offer(None)
+        self._workspace.read(lambda study: load_thresholds(study, snapshot), offer)

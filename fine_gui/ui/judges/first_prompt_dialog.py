@@ -4,8 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from fine_gui.domain.judges import Judge
-from fine_gui.services.judges.imported_scores import has_imported_scores
 from fine_gui.services.judges.improving import Draft, draft_improvement
+from fine_gui.services.judges.thresholds import has_scores
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
@@ -36,7 +36,7 @@ class FirstPromptDialog(FormDialog):
         offer = frame("", row((Text(_ABOUT_A_THRESHOLD, wrap=True), 1), self.threshold))
         about = Text(_ABOUT_THE_MODEL, wrap=True)
         self.lay_out(Text(reason, wrap=True), offer, about, self.model, STRETCH)
-        offer.setVisible(has_imported_scores(judge) or judge.format.scale is not None)
+        offer.setVisible(has_scores(judge))
         self.model.kind.setFocus()
 
     def _ask_for_threshold(self) -> None:

@@ -10,6 +10,7 @@ from fine_gui.domain.errors import FineError
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.runs import Run
 from fine_gui.services.judges.judge_files import SUFFIX, SavedJudge, read_judge_file
+from fine_gui.services.judges.judge_plans import JudgePlan
 from fine_gui.services.judges.reusing import reuse_judge
 from fine_gui.services.studies import Study
 from fine_gui.ui.widgets.basic import Passage, Picker, Text, button, row
@@ -39,8 +40,8 @@ class ReuseDialog(FormDialog):
         self._study = study
         self._run = run
         self._masks = masks
-        self._choices: list[tuple[str, SavedJudge]] = [
-            (f"{judge.short_title}, from “{its_run.name}”", SavedJudge.of(judge)) for its_run, judge in offered
+        self._choices: list[tuple[str, Judge | SavedJudge]] = [
+            (f"{judge.short_title}, from “{its_run.name}”", judge) for its_run, judge in offered
         ]
         self.source = Picker("The judge to reuse", 20)
         self.from_file = button("From a file…", self._choose_file)
@@ -59,9 +60,12 @@ class ReuseDialog(FormDialog):
 
     def _show_choice(self) -> None:
         chosen = self.source.value
-        self.model.setText(f"It is {chosen.plan.endpoint.description}." if chosen else _NO_SOURCE)
-        template = (chosen.plan.template or "") if chosen else ""
-        self.prompt.show_text(template, "It has no prompt." if chosen else "", masked=self._masks)
+        if chosen is None:
+            self.model.setText(_NO_SOURCE)
+            return
+        plan = JudgePlan.of(chosen) if isinstance(chosen, Judge) else chosen.plan
+        self.model.setText(f"It is {plan.endpoint.description}.")
+        self.prompt.show_text(plan.template or "", "It has no prompt.", masked=self._masks)
 
     def _choose_file(self) -> None:
         def read(path: Path) -> None:

@@ -20,9 +20,10 @@ from fine_gui.services.judges.scorecards import (
     errors_sentence,
     ranking_row,
 )
+from fine_gui.services.judges.thresholds import has_scores
 from fine_gui.services.proof.proof_states import ProofState, proofs_of
 from fine_gui.services.ranking.adoption_advice import adoption_doubts
-from fine_gui.services.ranking.next_steps import NextStep, next_step
+from fine_gui.services.ranking.next_steps import NextStep, Step, next_step
 from fine_gui.services.ranking.ranking import rank_judges
 from fine_gui.services.review.run_view import RunView, Snapshot
 from fine_gui.services.review.selection import Selection
@@ -164,6 +165,7 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         ranking = found.ranking
         has_judge = not all(judge.is_placeholder for judge in view.run.judges)
         has_labels = ranking.basis != "none"
+        is_fitted = found.chosen is not None and found.chosen.fitted
         if has_judge:
             errors = errors_sentence(found.chosen) if found.chosen else ""
             self.headline.setText(errors or "Nobody knows yet how often this judge is wrong")
@@ -176,6 +178,7 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         self.caveat.setVisible(has_judge)
 
         needs_audit = ranking.basis in ("none", "labelled") or ranking.provisional
+        needs_audit = needs_audit or (ranking.basis != "all" and is_fitted)
         self.audit.setText("Check it with an audit" if has_judge else "Start an audit")
         self.audit.setVisible(needs_audit)
         set_tone(self.audit, Tone.PLAIN if has_judge else Tone.ACCENT)
@@ -183,7 +186,9 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
 
         run = view.run
         self.step.show_step(found.step, run.default_judge)
-        self.step.setVisible(has_judge and not (run.is_control or run.read_only_reason))
+        is_new_version = found.step.step not in (Step.FIND, Step.IMPROVE)
+        has_steps = is_new_version or view.snapshot(with_outcomes=False).scores.has_verdicts
+        self.step.setVisible(has_steps and not (run.is_control or run.read_only_reason))
         chosen = found.chosen.judge if found.chosen else run.default_judge
         self.standing.show_judges(run, chosen, found.is_set_aside, found.proofs, found.doubts)
         self.fitted.setText(ranking.on_fitted_judges)
@@ -199,10 +204,9 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
     def _offer_actions(self, view: RunView) -> None:
         judges = view.run.real_judges
         judge = view.judge
-        has_scores = has_imported_scores(judge) or judge.format.scale is not None
         # Scores without a threshold give no verdicts, so that cannot wait under More.
         self.set_threshold.setVisible(has_imported_scores(judge) and cutoff_of(judge) is None)
-        self.lesser["judge.threshold"].setEnabled(has_scores)
+        self.lesser["judge.threshold"].setEnabled(has_scores(judge))
         self.lesser["judge.test"].setEnabled(len(judges) > 1)
         self.lesser["judge.add_panel"].setEnabled(sum(not each.members for each in judges) > 1)
         self.lesser["judge.save"].setEnabled(judge.is_callable)

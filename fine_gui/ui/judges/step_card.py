@@ -145,7 +145,7 @@ class StepCard(QFrame):
         pair = (proof.new, proof.old) if proof else (new, in_use)
         open_test = partial(self._steps.prove, *pair)
         use = partial(self._steps.adopt, new)
-        if proof is None or not proof.done:
+        if found.step is Step.PROVE:
             told = [
                 f"You label new answers on which it and “{in_use.short_name}” disagree, without "
                 "seeing which judge said what. Only that shows whether it is really better."
@@ -160,6 +160,10 @@ class StepCard(QFrame):
                 self._set_aside(found),
             ]
             return _Advice(f"Next: prove “{new.short_name}”", told, choices)
+        if proof is None:
+            told = [f"“{in_use.short_name}” gives no verdicts, so there is nothing to beat."]
+            choices = [_Choice("Use the new judge", use), self._set_aside(found)]
+            return _Advice(f"Next: use “{new.short_name}”", told, choices)
         told = [proof_wording.sentence(proof), *proof_wording.warnings(proof)]
         see = _Choice("See the test", open_test)
         keep = self._set_aside(found)._replace(caption="Keep the old judge")
