@@ -176,7 +176,7 @@ def test_a_judge_is_tried_set_aside_saved_and_reused(user, study, server, tmp_pa
     user.settle()
     window.menus.run("judge.reuse")
     reusing = user.dialog(ReuseDialog)
-    assert reusing.source.currentText() == "judge, from “large”"
+    assert reusing.source.currentText() == "judge, from “large · results”"
     user.click(reusing.from_file)
     user.choose_file(tmp_path / "saved.toml")
     user.wait(lambda: reusing.source.currentText().endswith("from saved.toml"))

@@ -83,7 +83,7 @@ def flawed_answers(view: Snapshot) -> list[Outcome]:
 def find_fooled_judges(study: Study, view: Snapshot) -> Findings:
     answers = flawed_answers(view)
     known_view = _known_view(study, view)
-    judges = [_judge_result(judge, view, answers, known_view) for judge in view.run.judges]
+    judges = [_judge_result(judge, view, answers, known_view) for judge in view.run.real_judges]
     refusals = Counter(refused(view.run, outcome) for outcome in complete(view))
     dropped = {
         "refusals": refusals[True],
@@ -157,7 +157,7 @@ def _judges_section(
 def _model_results(view: Snapshot, peers: Peers, scores: dict[str, float]) -> list[_ModelResult]:
     """For each judge of the run, a result for each model that has the same judge."""
     results = []
-    for judge in view.run.judges:
+    for judge in view.run.real_judges:
         for peer in peers.views:
             its_judge = same_judge(peer.run, judge, view.run)
             if peer.run.comparison_key(its_judge) == view.run.comparison_key(judge):
@@ -170,7 +170,7 @@ def _model_results(view: Snapshot, peers: Peers, scores: dict[str, float]) -> li
 def _models_section(results: list[_ModelResult], peers: Peers, scores: dict[str, float]) -> Section:
     title = "Fooled, against the model's capability"
     rows = []
-    for judge in peers.views[0].run.judges:
+    for judge in peers.views[0].run.real_judges:
         points = tuple(
             point
             for result in results

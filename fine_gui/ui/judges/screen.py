@@ -163,7 +163,7 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
 
     def present(self, found: _JudgeFindings, view: RunView) -> None:
         ranking = found.ranking
-        has_judge = not all(judge.is_placeholder for judge in view.run.judges)
+        has_judge = not all(judge.is_placeholder for judge in view.run.real_judges)
         has_labels = ranking.basis != "none"
         is_fitted = found.chosen is not None and found.chosen.fitted
         if has_judge:
