@@ -95,7 +95,7 @@ def limits(has_choices: bool) -> tuple[Paragraph, ...]:
 
 def scorecard_section(study: Study, view: Snapshot, figures: BestFigures) -> Section:
     title = "How good is the judge?"
-    if all(judge.is_placeholder for judge in view.run.judges):
+    if all(judge.is_placeholder for judge in view.run.real_judges):
         return Section(title, (Paragraph(NO_VERDICTS),))
     if not view.scores.labelled:
         return Section(title, (Paragraph("Unknown: no person has labelled any of these answers."),))

@@ -13,7 +13,7 @@ from fine_gui.domain.text import derived_id, timestamp
 from fine_gui.domain.value_meanings import Cutoff
 from fine_gui.scoring.guards import verdict_from_parts
 from fine_gui.scoring.readings import NO_VERDICT
-from fine_gui.scoring.scorecard import _weights as audit_weights
+from fine_gui.scoring.scorecard import audit_weights
 from fine_gui.scoring.thresholds import (
     ScoredAnswer,
     ThresholdCurve,
