@@ -169,9 +169,6 @@ def audit_weights(outcomes: Sequence[Outcome], drawn: Drawn) -> dict[int, float]
     return weights
 
 
-_weights = audit_weights
-
-
 def _raise_to_what_was_seen(weights: dict[int, float], cells: Mapping[Cell, list[int]]) -> None:
     """Hand-picked labels are no random sample, but they rule out a count below their own.
 

@@ -18,6 +18,7 @@ def test_the_dialog_says_what_its_command_says(qtbot, cli, study):
     with open_study(study) as opened:
         view = load_view(opened, find_run(opened)).snapshot()
         dialog = GateDialog(parent, opened, view, list_runs(opened))
+        dialog.show()
         dialog.max_missed.tick.click()
         dialog.max_drop.tick.click()
         dialog.max_drop.number.setValue(2.99)

@@ -47,8 +47,8 @@ class GateDialog(FittedDialog):
         self._study = study
         self._view = view
         words = view.run.words
-        self.metric = Picker("The score to check", 24)
-        self.metric.offer((plain_name(each, words), each) for each in view.scores.judge.counts)
+        self.score = Picker("The score to check", 24)
+        self.score.offer((plain_name(each, words), each) for each in view.scores.judge.counts)
         self._meaning = Text(role="muted", wrap=True)
         self.at_least = _LimitRow("The score is at least", "The lowest score that passes.", 95)
         self.max_missed = _LimitRow(
@@ -79,7 +79,7 @@ class GateDialog(FittedDialog):
         for limit in (self.at_least, self.max_missed, self.max_drop):
             limit.tick.toggled.connect(self._show_limits)
             limit.number.valueChanged.connect(self._show_limits)
-        self.metric.currentIndexChanged.connect(self._show_limits)
+        self.score.currentIndexChanged.connect(self._show_limits)
         self.baseline.currentIndexChanged.connect(self._show_limits)
         self.finished.connect(lambda: abandon_work(self))
         self._show_limits()
@@ -93,7 +93,7 @@ class GateDialog(FittedDialog):
         limits.setColumnStretch(0, 1)
         self.set_content(
             Text(f"Does “{self._view.run.name}” keep these limits? {_HOW_IT_RULES}", wrap=True),
-            column(row(Text("Score"), (self.metric, 1)), self._meaning, gap=2),
+            column(row(Text("Score"), (self.score, 1)), self._meaning, gap=2),
             limits,
             self.ruling,
             STRETCH,
@@ -105,7 +105,7 @@ class GateDialog(FittedDialog):
     def _gate(self) -> Gate:
         max_drop = self.max_drop.points
         return Gate(
-            metric=self.metric.value,
+            metric=self.score.value,
             at_least=self.at_least.points,
             max_missed=self.max_missed.points,
             baseline=None if max_drop is None else self.baseline.value,
@@ -121,7 +121,7 @@ class GateDialog(FittedDialog):
         self.copy.setEnabled(has_a_limit)
         self.copy.setText("Copy the command")
         self.baseline.setEnabled(gate.baseline is not None)
-        self._meaning.setText(self.metric.value.meaning_in(self._view.run.words))
+        self._meaning.setText(self.score.value.meaning_in(self._view.run.words))
         self.ruling.say(_PROMPT)
         self.command.show_text(gate_command(self._study, self._view, gate) if has_a_limit else "")
 
