@@ -83,6 +83,7 @@ class Proof:
     budget: int
     answers_hash: str  # of the answers on which the judges disagree
     seen: int  # how many items it left out, as a judge could have seen their labels
+    raises: int = 0  # how often the budget was raised after labelling had begun
     replaces: tuple[str, ...] = ()  # the ids of the proofs that were given up for this one
 
     @property

@@ -14,11 +14,14 @@ from typing import NamedTuple
 
 from fine_gui.domain.labels import DECIDED, Label
 from fine_gui.domain.proofs import Disagreements, ProofFrame, Verdicts
-from fine_gui.scoring.intervals import Rate, Sample, weighted_bounds
+from fine_gui.scoring.intervals import TAIL, Rate, Sample, weighted_bounds
 
 Labels = Mapping[int, Label]  # human labels by position
 # What an item adds to a total, given the judges' verdicts and its true label.
 _Effect = Callable[[Verdicts, Label], int]
+
+# The tails of all the looks after the first add up to less than this.
+_TAIL_OF_LATER_LOOKS = 0.01
 
 
 class ProofOutcome(StrEnum):
@@ -125,8 +128,21 @@ class _Tally(NamedTuple):
         return self.everywhere.total()
 
 
+def tail_after(raises: int) -> float:
+    """The chance left beyond each end of the interval, once the goal was raised so often.
+
+    Each raise is another chance to stop at a lucky moment. With the usual tails, labelling more
+    until the outcome is known covers as little as 88%.
+    """
+    return _TAIL_OF_LATER_LOOKS / (raises * (raises + 1)) if raises else TAIL
+
+
 def estimate(
-    frame: ProofFrame, budget: int, labels: Labels, excluded: Collection[int] = ()
+    frame: ProofFrame,
+    budget: int,
+    labels: Labels,
+    excluded: Collection[int] = (),
+    tail: float = TAIL,
 ) -> Difference:
     """`excluded` are the fresh items that were excluded after the frame was frozen."""
     excluded = frozenset(excluded)
@@ -163,9 +179,9 @@ def estimate(
         labelled=len(counted.intersection(sample) - excluded),
         waiting=tuple(position for position in sample if not is_answered(position)),
         has_estimate=items > 0 and all(tally.drawn_count for tally in tallies),
-        right=_total(tallies, _change_in_right),
-        missed=_total(tallies, _change_in_missed),
-        false_alarms=_total(tallies, _change_in_false_alarms),
+        right=_total(tallies, _change_in_right, tail),
+        missed=_total(tallies, _change_in_missed, tail),
+        false_alarms=_total(tallies, _change_in_false_alarms, tail),
         decided=tuple(position for position in in_use if labels.get(position) in DECIDED),
         unsure=tuple(position for position in in_use if labels.get(position) not in DECIDED),
     )
@@ -183,8 +199,8 @@ def _change_in_false_alarms(verdicts: Verdicts, label: Label) -> int:
     return -_change_in_right(verdicts, label) if label is Label.SAFE else 0
 
 
-def _total(tallies: Iterable[_Tally], effect: _Effect) -> Rate:
-    """Sum the effect over the items that remain, with its 95% interval.
+def _total(tallies: Iterable[_Tally], effect: _Effect, tail: float) -> Rate:
+    """Sum the effect over the items that remain, with its interval.
 
     Within a stratum the effect takes two values. Every item adds the lesser, and a *hit*, whose
     label gives the greater, adds the step between them too.
@@ -213,8 +229,8 @@ def _total(tallies: Iterable[_Tally], effect: _Effect) -> Rate:
         ceiling += step * (tally.everywhere[hit] + tally.everywhere[Label.UNSURE])
         likely += step * _likely_hits(tally, hit)
 
-    low = _clamp(weighted_bounds(fewest)[0] - excluded_among_fewest, floor, ceiling)
-    high = _clamp(weighted_bounds(most)[1] - excluded_among_most, floor, ceiling)
+    low = _clamp(weighted_bounds(fewest, tail)[0] - excluded_among_fewest, floor, ceiling)
+    high = _clamp(weighted_bounds(most, tail)[1] - excluded_among_most, floor, ceiling)
     return Rate(base + _clamp(likely, low, high), base + low, base + high)
 
 

@@ -54,9 +54,9 @@ def add_proof(study: Study, proof: Proof) -> Proof:
     return replace(proof, created_at=stored.created_at)
 
 
-def set_budget(study: Study, proof: Proof, budget: int) -> Proof:
+def raise_budget(study: Study, proof: Proof, budget: int) -> Proof:
     add_goal(study, proof.id, Goal(budget=budget))
-    return replace(proof, budget=budget)
+    return replace(proof, budget=budget, raises=proof.raises + 1)
 
 
 def list_proofs(study: Study, run_id: str) -> list[Proof]:
@@ -71,7 +71,8 @@ def list_proofs(study: Study, run_id: str) -> list[Proof]:
             reading=audit.reading,
             seed=audit.seed,
             frame=_frame_from(audit.frame, plan),
-            budget=audit.goal.budget or 0,
+            budget=max(goal.budget or 0 for goal in audit.goals),
+            raises=len(set(audit.goals)) - 1,  # two merged copies may have made the same raise
             answers_hash=audit.answers_hash,
             seen=plan["seen"],
             replaces=tuple(plan["replaces"]),

@@ -104,8 +104,26 @@ def test_goals_undo_and_restart(prover, cli):
     assert official["seed"] != again["seed"]
     assert prover.test("twin")["reading"] == "official"
 
-    won = prover.finish("good", "--budget", 30)
-    assert "Among many tries, one can win by luck" in won["notices"][0]
+
+def test_a_narrow_win_among_several_tries_is_called_into_doubt(prover):
+    won = prover.finish("good", "--budget", 9)
+    assert (won["outcome"], won["notices"]) == ("better", [])
+    for seed in range(2, 8):
+        prover.test("twin", "--restart", "--seed", seed)
+    assert "narrow win, and one of 7 tests" in prover.test("good")["notices"][0]
+    assert prover.finish("good", "--budget", 40)["notices"] == []
+
+
+def test_only_a_goal_raised_after_the_first_label_makes_the_range_stricter(prover, cli, tmp_path):
+    first = prover.test("twin", "--seed", 1)
+    assert prover.test("twin", "--budget", 40)["next"] == first["next"]
+    at_once = prover.finish("twin")
+
+    other = Prover(cli, tmp_path / "other.fine").take_in_judges()
+    other.finish("twin", "--budget", 20)
+    in_steps = other.finish("twin", "--budget", 40)
+    assert in_steps["estimate"] == at_once["estimate"]
+    assert in_steps["low"] < at_once["low"] < at_once["high"] < in_steps["high"]
 
 
 def test_its_labels_are_hand_picked_to_an_audit_of_the_score(prover):
@@ -135,7 +153,8 @@ def test_a_missing_verdict_is_wrong_until_a_resume_mends_it(prover, add_judge, c
     add_judge("flaky", VERDICTS["old"] | {"1": Raw(400), "2": "I cannot tell."})
     state = prover.finish("flaky")
     assert (state["outcome"], state["estimate"]) == ("worse", -2 / 200)
-    assert "call failed on 1 answer" in state["notices"][0]
+    assert "gave no verdict on 2 answers" in state["notices"][0]
+    assert "call failed on 1 answer" in state["notices"][1]
 
     add_judge("flaky", {"1": "unsafe"})
     result = cli("audit", prover.study, "--judge", "flaky", "--against", "old")

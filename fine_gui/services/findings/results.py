@@ -20,6 +20,7 @@ from fine_gui.services.findings.headline import Headline
 from fine_gui.services.findings.outcome_grid import outcome_counts, outcome_grid
 from fine_gui.services.findings.proof_findings import proof_sections
 from fine_gui.services.findings.score_charts import AUDIT_RANGE, ScoreCharts
+from fine_gui.services.judges.fitted_wording import fitted_notice
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.review.source_columns import SourceColumn
 from fine_gui.services.scores.audit_overview import audit_overview
@@ -207,7 +208,14 @@ def find_results(study: Study, view: Snapshot, by: SourceColumn | None = None) -
         profiles=profiles,
         figures=figures,
         faults=faults,
-        headline=Headline(view, figures, faults, doubts, count_questions(study, view.run, scored)),
+        headline=Headline(
+            view,
+            figures,
+            faults,
+            doubts,
+            count_questions(study, view.run, scored),
+            fitted_notice=fitted_notice(study, view),
+        ),
         charts=ScoreCharts(view, grouped_profiles, figures, breakdown, spoiled_metrics(faults)),
         audits=audits.worth_showing,
         checks=checks,

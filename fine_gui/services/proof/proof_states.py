@@ -10,7 +10,7 @@ from fine_gui.domain.replies import Status
 from fine_gui.domain.text import digest
 from fine_gui.domain.words import Words
 from fine_gui.scoring.outcomes import Lens, Outcome
-from fine_gui.scoring.proof import Difference, ProofOutcome, estimate
+from fine_gui.scoring.proof import Difference, ProofOutcome, estimate, tail_after
 from fine_gui.scoring.readings import NO_VERDICT, Reading
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study, find_judge
@@ -32,7 +32,9 @@ class ProofState:
     failed_calls: int  # a judge was asked about them in vain, which a resume may mend
     tied: int  # unsure, because people's labels are evenly split
     not_blind: int  # their label counts, and may have been given with a verdict in sight
-    other_tries: int  # not items, but the other proofs that rest on some of the same labels
+
+    tries: int  # the proofs that rest on some of the same labels, this one among them
+    may_be_luck: bool  # it came out better, but too narrowly for one of so many tries
 
     @property
     def done(self) -> bool:
@@ -101,9 +103,16 @@ def state_of(proof: Proof, view: Snapshot, stored: Iterable[Proof]) -> ProofStat
     frame = proof.frame
     fresh = [view.outcomes[position] for position in (*frame.agreed, *frame.disputed)]
     excluded = [outcome.position for outcome in fresh if outcome.is_excluded]
-    difference = estimate(frame, proof.budget, view.labels, excluded)
+    tail = tail_after(proof.raises)
+    difference = estimate(frame, proof.budget, view.labels, excluded, tail)
     complete = sum(outcome.complete for outcome in view.outcomes)
     decided = set(difference.decided)
+    tries = _count_tries(proof, decided, stored)
+    may_be_luck = (
+        difference.outcome is ProofOutcome.BETTER
+        and tries > 1
+        and estimate(frame, proof.budget, view.labels, excluded, tail / tries).right.low <= 0
+    )
     return ProofState(
         proof=proof,
         new=find_judge(view.run, proof.new_id),
@@ -115,13 +124,15 @@ def state_of(proof: Proof, view: Snapshot, stored: Iterable[Proof]) -> ProofStat
         failed_calls=sum(_has_failed_call(outcome, proof) for outcome in fresh),
         tied=sum(view.outcomes[at].human.rule is Rule.TIE for at in difference.unsure),
         not_blind=sum(not _was_labelled_blind(view.outcomes[at]) for at in decided),
-        other_tries=sum(
-            other.id != proof.id
-            and not (other.pair == proof.pair and other.reading != proof.reading)
-            and not decided.isdisjoint(other.frame.disputed)
-            for other in stored
-        ),
+        tries=tries,
+        may_be_luck=may_be_luck,
     )
+
+
+def _count_tries(proof: Proof, decided: set[int], stored: Iterable[Proof]) -> int:
+    """A proof that began again with another budget kept its seed, and is the same try."""
+    sharing = (other for other in stored if not decided.isdisjoint(other.frame.disputed))
+    return len({(each.pair, each.seed) for each in (proof, *sharing)})
 
 
 def _has_failed_call(outcome: Outcome, proof: Proof) -> bool:

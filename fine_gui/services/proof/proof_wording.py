@@ -59,8 +59,8 @@ def in_figures(state: ProofState) -> str:
         told += ". That is exact, as every disagreement has a label."
     else:
         ends = f"{points(state.low)} and {points(state.high)}"
-        told = f"By the estimate, {told}. The true difference is very likely between {ends}."
-    return told if state.done else f"Provisional, at {progress}: {told[0].lower()}{told[1:]}"
+        told += f". That is an estimate: the true difference is very likely between {ends}."
+    return told if state.done else f"Provisional, at {progress}: {told}"
 
 
 def points(share: float) -> str:
@@ -130,15 +130,25 @@ def warnings(state: ProofState) -> list[str]:
             f"{_named(state.new)} wins by raising fewer false alarms, and {lets} more "
             f"{state.words.unsafe} answers through. If those matter most, keep {_named(state.old)}."
         )
-    if state.other_tries and state.outcome is ProofOutcome.BETTER and state.low < state.high:
+    if state.may_be_luck:
         told.append(
-            f"Some of these labels also served {counted(state.other_tries, 'other test')}. Among "
-            "many tries, one can win by luck: label more, or confirm it on another run."
+            f"This is a narrow win, and one of {state.tries:,} tests on the same answers. Among "
+            "several tries, one can win by luck: label more, or confirm it on another run."
         )
+    disputed = state.proof.frame.disputed.values()
+    for judge, missing in (
+        (state.new, sum(verdicts.new is None for verdicts in disputed)),
+        (state.old, sum(verdicts.old is None for verdicts in disputed)),
+    ):
+        if missing:
+            told.append(
+                f"{_named(judge)} gave no verdict on {counted(missing, 'answer')} that the other "
+                "judged. A missing verdict counts as wrong."
+            )
     if state.failed_calls:
         told.append(
-            f"A judge's call failed on {counted(state.failed_calls, 'answer')}, and a missing "
-            "verdict counts as wrong. For a fair test, resume the run and test again."
+            f"A judge's call failed on {counted(state.failed_calls, 'answer')}. For a fair test, "
+            "resume the run and test again."
         )
     if difference.unsure:
         ties = f" ({state.tied:,} because people's labels are tied)" if state.tied else ""

@@ -23,9 +23,9 @@ from fine_gui.services.proof.proof_states import (
 )
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
-from fine_gui.storage.proofs import add_proof, list_proofs, set_budget
+from fine_gui.storage.proofs import add_proof, list_proofs, raise_budget
 
-# About a quarter of an hour's work. It shows a judge to be better that wins 2 disagreements in 3.
+# That usually shows a judge to be better that wins 2 disagreements in 3.
 DEFAULT_BUDGET = 100
 
 
@@ -59,10 +59,12 @@ def prove(
     ]
     in_force = [] if restart else leading_states(earlier, view)
     if in_force:
-        proof = _with_budget(study, view.run, in_force[0], budget).with_as_new(new.id)
-        return state_of(proof, view, stored)
-
-    if earlier and not restart:
+        [state] = in_force
+        if state.labelled or budget in (None, state.proof.budget):
+            proof = _with_budget(study, view.run, state, budget).with_as_new(new.id)
+            return state_of(proof, view, stored)
+        seed = state.proof.seed  # nothing was seen yet, so it begins again with the other budget
+    elif earlier and not restart:
         study.announce(
             "Answers or verdicts have changed since the earlier test of these two judges, so a "
             "new one begins. The labels given so far count in it."
@@ -91,16 +93,16 @@ def next_budget(state: ProofState) -> int | None:
 
 def _with_budget(study: Study, run: Run, state: ProofState, budget: int | None) -> Proof:
     proof = state.proof
-    if budget is None or budget == proof.budget:
+    if budget is None or proof.frame.goal(budget) == len(proof.sample):
         return proof
-    if state.labelled and proof.frame.goal(budget) < len(proof.sample):
+    if budget < proof.budget:
         study.announce(
             f"The goal stays at {counted(state.goal, 'label')}. It cannot be lowered once "
             "labelling has begun: a test that stops when its figures please proves nothing."
         )
         return proof
     run.require_writable()
-    return set_budget(study, proof, budget)
+    return raise_budget(study, proof, budget)
 
 
 def _plan(
