@@ -132,7 +132,7 @@ class QueueStrip(QFrame):
         if queue.problem:
             return queue.problem
         if queue.is_cancelled:
-            return "You stopped the search, so this list is not sorted by likely mistakes."
+            return "You stopped the search, so the likeliest mistakes may not come first."
         if queue.is_looking or queue.ordering is None:
             return f"{_LOOKING} You can label meanwhile." if self.reason.text() else _LOOKING
         sentence = queue.found.sentence if queue.found else ""

@@ -53,8 +53,10 @@ class MistakeQueue(QObject):
         self._new_labels: set[int] = set()  # since the last refit began
         self._needs_refit = True
         self._needs_count = True
-        self._is_refitting = False
         self._has_new_replies = False
+        # What the task in hand is for
+        self._is_refitting = False
+        self._is_for_new_replies = False
         self._soon = QTimer(self, singleShot=True, interval=_AFTER_A_LABEL_MILLISECONDS)
         self._soon.timeout.connect(self._work)
         self._after_replies = QTimer(self, singleShot=True, interval=_AFTER_REPLIES_MILLISECONDS)
@@ -83,8 +85,9 @@ class MistakeQueue(QObject):
 
     @property
     def is_looking(self) -> bool:
-        """Whether the slow first ordering is awaited."""
-        return self._is_started and self._fit is None and not self.is_halted
+        """Whether the answers are being read, which is the slow part."""
+        is_rebuilding = self.task is not None and self._is_for_new_replies
+        return self._is_started and (self._fit is None or is_rebuilding) and not self.is_halted
 
     @property
     def is_busy(self) -> bool:
@@ -202,6 +205,7 @@ class MistakeQueue(QObject):
         snapshot = self._last_seen = view.snapshot()
         self._needs_count = False
         self._is_refitting = refits
+        self._is_for_new_replies = refits and self._has_new_replies
         if refits:
             self._needs_refit = False
             self._has_new_replies = False
