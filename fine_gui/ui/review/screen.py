@@ -9,23 +9,21 @@ from fine_gui.services.findings.uses import is_about_dishonesty
 from fine_gui.services.review.filter_counts import FilterCounter
 from fine_gui.services.review.selection import Selection, Show, items_with_words, select
 from fine_gui.ui.context import WindowContext
-from fine_gui.ui.review.layout import ReviewLayout
+from fine_gui.ui.review.browsing import ReviewBrowser
 from fine_gui.ui.review.list_rows import Viewer
 from fine_gui.ui.review.queue_keeper import QueueKeeper
 from fine_gui.ui.review.remembered_filters import remember_filters, remembered_filters
 from fine_gui.ui.session.run_columns import RunColumns
 
-_READ_AHEAD = 100
+_QUESTIONS_MEASURED = 100
 _RECOUNT_MILLISECONDS = 50  # after a label, once the next item is painted
 
 
-class ReviewScreen(ReviewLayout):
+class ReviewScreen(ReviewBrowser):
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
-        self._workspace = context.workspace
         self._navigation = context.navigation
         self._word_hits: set[int] = set()
-        self._is_searching = False  # the long texts, in the background
         self._counter: FilterCounter | None = None
         # As they were when the list was made. There are none while the run is still being read.
         self._listed_outcomes: list[Outcome] = []
@@ -81,29 +79,6 @@ class ReviewScreen(ReviewLayout):
             self._filter(wanted=None)
         self.setFocus()
 
-    def step(self, rows: int) -> None:
-        if not self.model.positions:
-            return
-        current = self.list.currentIndex().row()
-        target = min(max(current + rows, 0), len(self.model.positions) - 1)
-        self.list.go_to(target)
-        if target == current and rows > 0 and self._listed_outcomes:
-            self.count.setText("End of the list")
-            self.rail.place.setText(f"{current + 1:,}\nof\n{current + 1:,}\n\nEnd")
-
-    def _step_after_label(self) -> None:
-        is_last = self.list.currentIndex().row() == len(self.model.positions) - 1
-        if is_last and self._workspace.early_items:
-            self.pane.hold()  # keys that are meant for the next items must not relabel this one
-            self._show_place()
-        else:
-            self.step(1)
-
-    def _end_hold(self) -> None:
-        if self.pane.is_held:
-            self.pane.show_item(self._position)
-            self._show_place()
-
     def reveal(self, position: int) -> None:
         self.keeper.bring_back(position)
         if position not in self.model.positions:
@@ -111,11 +86,6 @@ class ReviewScreen(ReviewLayout):
         if position in self.model.positions:  # it may not have been read yet
             self.list.go_to(self.model.positions.index(position))
         self._end_hold()
-
-    @property
-    def _position(self) -> int | None:
-        current = self.list.currentIndex().row()
-        return self.model.positions[current] if current >= 0 else None
 
     # Making the list
 
@@ -176,7 +146,7 @@ class ReviewScreen(ReviewLayout):
             self._use_viewer()
             self._show_positions(list(positions), position)
         else:
-            self.list.fit_to([outcome.question for outcome in view.outcomes[:_READ_AHEAD]])
+            self.list.fit_to([outcome.question for outcome in view.outcomes[:_QUESTIONS_MEASURED]])
             # When the same run is loaded again, the next key must not land on another item.
             if self._left_at and self._left_at[0] == view.run.id:
                 position = self._left_at[1]
@@ -323,42 +293,6 @@ class ReviewScreen(ReviewLayout):
             self._last_shown = position
             self._read_ahead()
         self._navigation.position_shown.emit(position)
-
-    def _show_place(self) -> None:
-        number = self.list.currentIndex().row() + 1
-        total = len(self.model.positions)
-        if self._workspace.early_items:
-            is_held = self.pane.is_held
-            self.count.setText("Wait for the next item…" if is_held else "Reading the other items…")
-            self.rail.place.setText("…")
-            return
-        place = f"{number:,} of {total:,}" if total else "No items"
-        self.count.setText(f"{place} · searching…" if self._is_searching else place)
-        self.rail.place.setText(f"{number:,}\nof\n{total:,}")
-
-    def _read_ahead(self) -> None:
-        current = self.list.currentIndex().row()
-        positions = self.model.positions
-        if current + 1 < len(positions):
-            self.pane.prepare(positions[current + 1])
-        near = positions[max(0, current - _READ_AHEAD // 4) : current + _READ_AHEAD // 2]
-        if any(position not in self._workspace.texts for position in near):
-            self._workspace.need_texts(
-                positions[max(0, current - _READ_AHEAD // 2) : current + _READ_AHEAD]
-            )
-
-    def _show_selected(self) -> None:
-        view = self._workspace.item_view
-        positions = self.list.selected_positions
-        if len(positions) < 2 or view is None:
-            if self.pane.selected_positions:
-                self.pane.selected_positions = ()
-                self.pane.refresh()  # it may say that labels go one at a time
-            self.selected.hide()
-            return
-        self.pane.selected_positions = positions
-        are_excluded = all(view.outcomes[position].is_excluded for position in positions)
-        self.selected.show_selected(len(positions), are_excluded)
 
     def _note_changes(self, changed: Collection[int]) -> None:
         self.list.repaint_changed_rows()
