@@ -22,6 +22,7 @@ from fine_gui.services.judges.scorecards import (
     ranking_row,
 )
 from fine_gui.services.judges.thresholds import set_threshold
+from fine_gui.services.ranking.adoption_advice import adoption_sentences
 from fine_gui.services.ranking.ranking import rank_judges
 from fine_gui.services.ranking.ranking_report import ranking_report
 from fine_gui.services.review.run_view import Snapshot, load_view
@@ -75,6 +76,9 @@ def handle(options: Namespace) -> int:
         if options.adopt is not None:
             run = adopt_judge(study, run, find_judge(run, options.adopt))
         view = load_view(study, run, reading=reading).snapshot()
+        if options.adopt is not None:
+            for sentence in adoption_sentences(study, view):
+                warn(sentence)
         ranking = rank_judges(study, view)
     if sets_a_threshold or options.adopt is not None:
         back_up_or_warn(options.study)

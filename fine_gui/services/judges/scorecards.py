@@ -294,9 +294,3 @@ def ranking_row(entry: RankedJudge, title: str) -> tuple[str, ...]:
 
 def _rate_text(rate: Rate | None) -> str:
     return "–" if rate is None else f"{rate.value:.0%} ({100 * rate.low:.0f}–{100 * rate.high:.0f})"
-
-
-def rank_judges(study: Study, view: Snapshot) -> Ranking:
-    from fine_gui.services.ranking import ranking
-
-    return ranking.rank_judges(study, view)
