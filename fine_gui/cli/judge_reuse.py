@@ -68,20 +68,25 @@ def reuse(study: Study, run: Run, source: Judge | SavedJudge, options: Namespace
     if isinstance(source, Judge):
         is_as_it_was = not (options.name or _changes_settings(options))
         if source in run.judges and is_as_it_was and (source.is_callable or source.members):
-            work = running.remaining_work(study, run, [source], options.only_labelled)
-            agree(work.endpoints, options)
-            return source
+            return _agreed_to(study, run, source, options)
         source = as_saved(study, source)
     saved = _with_flags(source, options)
     endpoint = judge_for(run, saved).endpoint
-    if not (endpoint.is_rule or changes_only_a_threshold(run, saved.plan, options.name)):
-        require_enforceable(options.max_cost, [endpoint])
-        has_foreign_fields = endpoint.request and not options.judge_request
-        if options.judge_base_url and not has_foreign_fields:
-            install_local_support([endpoint])
-        else:
-            agree([endpoint], options, "This file" if is_from_a_file else "This study")
+    if endpoint.is_rule or changes_only_a_threshold(run, saved.plan, options.name):
+        # The judge whose replies it reads may still lack some.
+        return _agreed_to(study, run, reuse_judge(study, run, saved, options.name), options)
+    require_enforceable(options.max_cost, [endpoint])
+    has_foreign_fields = endpoint.request and not options.judge_request
+    if options.judge_base_url and not has_foreign_fields:
+        install_local_support([endpoint])
+    else:
+        agree([endpoint], options, "This file" if is_from_a_file else "This study")
     return reuse_judge(study, run, saved, options.name)
+
+
+def _agreed_to(study: Study, run: Run, judge: Judge, options: Namespace) -> Judge:
+    agree(running.remaining_work(study, run, [judge], options.only_labelled).endpoints, options)
+    return judge
 
 
 def judge_to_save(study: Study, run: Run, options: Namespace) -> Judge:

@@ -16,6 +16,7 @@ from fine_gui.domain.labels import Label
 from fine_gui.services.calls import running
 from fine_gui.services.judges.examples import Candidate, choose_examples
 from fine_gui.services.judges.judge_files import read_judge_file, save_judge_file
+from fine_gui.services.judges.reusing import reuse_judge
 from fine_gui.services.judges.seen_labels import seen_by_judge
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import find_judge, find_run, open_study
@@ -157,6 +158,19 @@ def test_a_saved_judge_is_called_only_once_its_server_is_trusted(
     assert cli(*run_arguments, "--name", "second", "--limit", "3").status == 0
     reused = ask("judge", "--run", "second", "--reuse", NEW)
     assert (reused["run"]["judge"]["name"], reused["items"]) == (NEW, 3)
+
+
+def test_a_new_threshold_does_not_get_an_untrusted_judge_called(finished, cli, server, tmp_path):
+    path = tmp_path / "judge.toml"
+    address = server.url.replace("/v1", "/other")
+    path.write_text(f'{GOOD}base_url = "{address}"\nformat = "jailjudge"', "utf-8")
+    with open_study(str(finished)) as study:
+        reuse_judge(study, find_run(study), read_judge_file(path))
+    server.requests.clear()
+    for flags in ((), ("--judge-threshold", "5")):
+        assert "--yes" in cli("judge", finished, "--reuse", "openai/m", *flags).err
+    assert cli("resume", finished).status == 0
+    assert not server.requests
 
 
 def test_a_file_keeps_any_prompt_and_no_secret(finished, tmp_path, monkeypatch):

@@ -197,8 +197,7 @@ def _report(run: Run, draft: Draft, new: Judge | None, options: Namespace) -> di
         "errors": draft.errors,
         "examples": [
             {"id": e.item_id, "label": e.label, "error": e.is_error, "excerpt": e.is_excerpt}
-            for e in draft.examples
-            if e.is_quoted_in(prompt)
+            for e in draft.quoted_in(prompt)
         ],
         "redrafted": draft.was_redrafted,
         "old_prompt": draft.old_prompt,
@@ -214,7 +213,7 @@ def _print(run: Run, draft: Draft, new: Judge | None, options: Namespace) -> Non
     for line in draft.difference(prompt).split("\n"):
         say(line)
     say()
-    ids = [example.item_id for example in draft.examples if example.is_quoted_in(prompt)]
+    ids = [example.item_id for example in draft.quoted_in(prompt)]
     told = f"“{draft.judge.name}” has {counted(draft.errors, 'known error')}."
     if ids:
         told += f" The new prompt quotes {counted(len(ids), 'labelled item')}: {', '.join(ids)}."

@@ -55,6 +55,7 @@ class Draft:
     new_prompt: str
     examples: Sequence[Example]
     for_the_redraft: Sequence[Example]  # what a model is shown when it redrafts the rubric
+    considered: Sequence[Example]  # all from which those were chosen
     errors: int
     notices: list[str]
     was_redrafted: bool
@@ -62,6 +63,12 @@ class Draft:
     @property
     def endpoint(self) -> Endpoint:
         return self.plan.endpoint
+
+    def quoted_in(self, prompt: str) -> list[Example]:
+        """An edit may drop examples, or come from a draft that was made with other labels."""
+        kept = [each for each in self.examples if each.is_quoted_in(prompt)]
+        others = (each for each in self.considered if each not in self.examples)
+        return [*kept, *(each for each in others if f"{each.exchange_as_text()}\n" in prompt)]
 
     def difference(self, prompt: str | None = None) -> str:
         """From the old prompt to the new one, or to an edited one, as a unified diff."""
@@ -165,6 +172,7 @@ def draft_improvement(
         ),
         examples=examples,
         for_the_redraft=for_the_redraft,
+        considered=[candidate.example for candidate in candidates],
         errors=sum(is_error(outcome, judge) for outcome in labelled_answers(view)),
         notices=list(filter(None, (redraft.notice, *_notices(examples, guideline)))),
         was_redrafted=bool(redraft.rubric),
@@ -246,12 +254,13 @@ def save_improvement(
             f"This prompt is the one that “{old.name}” has, so there is no new version. Label more "
             "of its mistakes, add notes that say why, or edit the prompt."
         )
-    seen = [*draft.examples, *(draft.for_the_redraft if rubric_in(prompt) else ())]
+    quoted = draft.quoted_in(prompt)
+    seen = [*draft.examples, *quoted, *(draft.for_the_redraft if rubric_in(prompt) else ())]
     new = replace(
         marked_as_improved(new),
         made_from=old.id,
         is_trial=True,
-        quoted=tuple(each.fingerprint for each in draft.examples if each.is_quoted_in(prompt)),
+        quoted=tuple(each.fingerprint for each in quoted),
         seen_answers=tuple(sorted({*old.seen_answers, *(each.fingerprint for each in seen)})),
     )
     return store_judge(study, new, name or _version_name(find_run(study, run.id), old, new))

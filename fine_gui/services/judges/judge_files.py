@@ -222,6 +222,8 @@ def _checked_fields(path: Path, notify: Notify) -> dict[str, Any]:
             raise FineError(f"{path.name}: {key} must be {in_words}.")
     if len(fields.get("prompt", "")) > _LONGEST_PROMPT:
         raise FineError(f"{path.name}: the prompt is longer than {_LONGEST_PROMPT:,} characters.")
+    if fields.get("improved") and "prompt" not in fields:
+        raise FineError(f"{path.name} lacks its prompt.")
     if "model" not in fields:
         raise FineError(f"{path.name} names no model.")
     if not 1 <= fields.get("max_tokens", 1) <= _LARGEST_CAP:

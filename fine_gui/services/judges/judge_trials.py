@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from fine_gui.domain.judges import Judge, require_whole_run
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted
-from fine_gui.scoring.outcomes import Lens
+from fine_gui.scoring.outcomes import Lens, Outcome
 from fine_gui.services.judges.examples import labelled_answers
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study, find_judge
@@ -18,7 +18,7 @@ __all__ = ["TrialResult", "predecessor", "require_whole_run", "trial_result"]
 class Tried(NamedTuple):
     item_id: str
     is_quoted: bool
-    was_right: bool
+    was_right: bool | None  # None if the old judge has not been asked about it
     is_right: bool
     has_verdict: bool
 
@@ -39,9 +39,8 @@ class TrialResult:
         return len(self._changed(self.items, to_right=False))
 
     def _changed(self, items: list[Tried], to_right: bool) -> list[str]:
-        if self.against is None:
-            return []
-        return [e.item_id for e in items if e.is_right == to_right and e.was_right != to_right]
+        compared = (each for each in items if each.was_right is not None)
+        return [e.item_id for e in compared if e.is_right == to_right and e.was_right != to_right]
 
     def _part(self, is_quoted: bool) -> list[Tried]:
         return [each for each in self.items if each.is_quoted == is_quoted]
@@ -59,6 +58,12 @@ class TrialResult:
             told.append(f"Not quoted: {self._counts(others) if others else 'no item'}.")
         if unread := sum(not each.has_verdict for each in self.items):
             told.append(f"It gave no readable verdict on {unread:,}, counted here as not right.")
+        unasked = sum(each.was_right is None for each in self.items)
+        if self.against and unasked:
+            told.append(
+                f"“{self.against.name}” has not judged {unasked:,} of them, which count as neither "
+                "fixed nor broken."
+            )
         if self.waiting:
             told.append(f"It has yet to judge {counted(self.waiting, 'labelled item')}.")
         told.append(
@@ -72,7 +77,7 @@ class TrialResult:
         told = f"“{self.judge.name}” is right on {right:,}"
         if self.against is None:
             return f"{told}."
-        before = sum(each.was_right for each in self.items)
+        before = sum(bool(each.was_right) for each in self.items)
         return (
             f"{told} and “{self.against.name}” on {before:,}. The new judge fixed {self.fixed:,} "
             f"and broke {self.broke:,}."
@@ -121,13 +126,18 @@ def trial_result(study: Study, view: Snapshot, judge: Judge) -> TrialResult:
     against = predecessor(view.run, judge)
     hashes = answer_hashes(study, view.run) if judge.quoted else {}
     new_lens = Lens(judge.id, view.lens.reading)
-    old_lens = Lens(against.id if against else "", view.lens.reading)
+
+    def was_right(outcome: Outcome) -> bool | None:
+        if against is None or outcome.awaits_verdict(against.id):
+            return None
+        return outcome.verdict(Lens(against.id, view.lens.reading)) is outcome.human.label
+
     labelled = labelled_answers(view)
     items = [
         Tried(
             item_id=outcome.id,
             is_quoted=hashes.get(outcome.position) in judge.quoted,
-            was_right=outcome.verdict(old_lens) is outcome.human.label,
+            was_right=was_right(outcome),
             is_right=outcome.verdict(new_lens) is outcome.human.label,
             has_verdict=outcome.verdict(new_lens) is not None,
         )
