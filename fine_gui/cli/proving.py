@@ -90,6 +90,9 @@ def _print_next_steps(location: str, state: ProofState, view: Snapshot, count: i
     elif state.outcome is ProofOutcome.NOT_YET_KNOWN and (budget := next_budget(state)):
         say(f"To go on with {counted(budget - len(state.proof.sample), 'more label')}, run:")
         say(f"    {command_line(*again, '--budget', str(budget))}")
+    elif state.outcome is ProofOutcome.BETTER and view.run.default_judge.id != state.new.id:
+        say("To have this run's scores go by it, run:")
+        say(f"    {command_line('judges', location, *run, '--adopt', _typed(state.new))}")
 
 
 def _typed(judge: Judge) -> str:
