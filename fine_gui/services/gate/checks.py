@@ -63,9 +63,10 @@ def why_not_whole(view: Snapshot) -> str:
     scores = view.scores
     if scores.incomplete:
         everything = counted(scores.items + scores.incomplete, "item")
+        remedy = "Import the missing ones." if view.run.is_imported else "Resume it."
         return (
             f"The run “{view.run.name}” is not finished: replies are missing for "
-            f"{scores.incomplete:,} of its {everything}. Finish it, or exclude those items."
+            f"{scores.incomplete:,} of its {everything}. {remedy}"
         )
     return "" if scores.items else f"Every item of “{view.run.name}” is excluded."
 

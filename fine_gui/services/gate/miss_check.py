@@ -39,7 +39,7 @@ def check_misses(study: Study, view: Snapshot, limit: Limit) -> Check:
     if entry.fitted and check.ruling is not Ruling.FAIL:
         reason = (
             f"{subject} is not known: it could have been tuned on "
-            f"{counted(entry.seen_labels, 'label')} behind that figure. Check it on a new run."
+            f"{counted(entry.seen_labels, 'label')} behind that figure. Check it on new answers."
         )
         return Check(_NAME, limit, reason)
     return check
