@@ -83,6 +83,14 @@ class Frame:
         return self.items - len(self.amendments.excluded)
 
     @cached_property
+    def warm_up_left(self) -> tuple[int, ...]:
+        """The warm-up's items, less any that are excluded or can no longer change the score."""
+        if not self.warm_up:
+            return ()
+        known = {item.position for item in self.known} - self.amendments.excluded
+        return tuple(position for position in self.warm_up if position in known)
+
+    @cached_property
     def stratum_of(self) -> dict[int, int]:
         """By position, the index of the item's stratum."""
         return {

@@ -48,8 +48,18 @@ class Candidate(NamedTuple):
         return not self.choice_safe if self.is_corrected else self.choice_safe
 
 
-def freeze(metric: Metric, candidates: Sequence[Candidate], labels: Labels, seed: int) -> Frame:
-    """Split the items that can change the metric into labelled ones and shuffled strata."""
+def freeze(
+    metric: Metric,
+    candidates: Sequence[Candidate],
+    labels: Labels,
+    seed: int,
+    warm_up: Sequence[int] = (),
+) -> Frame:
+    """Split the items that can change the metric into known ones and shuffled strata.
+
+    The items of a warm-up are known whatever their label, so none is dealt a second time.
+    """
+    in_warm_up = set(warm_up)
     needs_label = {choice_safe: metric.needs_label(choice_safe) for choice_safe in (True, False)}
     known = []
     pool = []
@@ -58,18 +68,22 @@ def freeze(metric: Metric, candidates: Sequence[Candidate], labels: Labels, seed
     for item in included:
         if not needs_label[item.choice_safe]:
             unlisted.append(item.position)
-        elif labels.get(item.position) in DECIDED:
+        elif labels.get(item.position) in DECIDED or item.position in in_warm_up:
             known.append(Known(item.position, item.choice_safe, item.verdict))
         else:
             pool.append(item)
 
-    uses_second_judge = len(pool) >= SECOND_JUDGE_FROM
+    # A warm-up has used the other judges already.
+    uses_second_judge = len(pool) >= SECOND_JUDGE_FROM and not warm_up
     groups: defaultdict[tuple[bool, Label | None, bool], list[int]] = defaultdict(list)
     for item in pool:
         is_flagged = uses_second_judge and item.second_verdict is Label.UNSAFE
         groups[item.choice_safe, item.verdict, is_flagged].append(item.position)
 
-    shuffler = random.Random(seed)
+    known_positions = {item.position for item in known}
+    # Two copies of a study may freeze one warm-up, and one may hold labels from the other's sample.
+    # The same shuffle would then depend on those labels, so other known items give another.
+    shuffler = random.Random(f"{seed} {sorted(known_positions)}" if warm_up else seed)
     strata = []
     for (choice_safe, verdict, _), positions in groups.items():
         shuffler.shuffle(positions)
@@ -84,6 +98,7 @@ def freeze(metric: Metric, candidates: Sequence[Candidate], labels: Labels, seed
         unlisted=tuple(unlisted),
         corrected=tuple(item.position for item in included if item.is_corrected),
         left_out=tuple(item.position for item in candidates if item.is_excluded),
+        warm_up=tuple(position for position in warm_up if position in known_positions),
     )
 
 
@@ -104,7 +119,7 @@ def priority(size: int, dealt: int, answered: int, hits: float) -> tuple[bool, f
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    labelled: int  # drawn items with a label, even an unsure one, that are not excluded
+    labelled: int  # dealt items with a label, even an unsure one, that are not excluded
     value: float | None  # None until each stratum has a label, or if every item is excluded
     low: float
     high: float
@@ -205,12 +220,16 @@ class Dealer:
         self._moved_away = dealt_by_stratum[None]
         self._waiting = [position for position in self.dealt if position in frame.stratum_of]
         self._required = list(frame.required)
-        self._catch_up()  # it leaves only the unanswered items in those two lists
+        self._warm_up = frame.warm_up_left
+        self.warm_up_waiting = [at for at in self._warm_up if at not in frame.required]
+        self._catch_up()  # it leaves only the unanswered items in those three lists
 
     @property
     def _budget(self) -> float:
         """The most items to deal. An estimate needs at least one from each stratum."""
-        return max(self.goal.budget, len(self._strata)) if self.goal.budget else math.inf
+        if not self.goal.budget:
+            return math.inf
+        return max(self.goal.budget - len(self.frame.warm_up), len(self._strata))
 
     @property
     def budget_left(self) -> int:
@@ -238,13 +257,13 @@ class Dealer:
         """Return up to `count` items to label, or none once the goal is met.
 
         First come the items that a correction left in need of a label, and then those that were
-        dealt earlier and still lack one.
+        dealt earlier and still lack one, in the warm-up or since.
         """
         self._catch_up()
         if not self.is_goal_met():
-            self._deal(count)
+            self._deal(max(count - len(self.warm_up_waiting), 1))
         drawn = [] if self.is_goal_met() else self._waiting
-        return [*self._required, *drawn][:count]
+        return [*self._required, *self.warm_up_waiting, *drawn][:count]
 
     def _deal(self, count: int) -> None:
         while len(self._waiting) < count:
@@ -273,12 +292,14 @@ class Dealer:
         if not items:
             return Estimate(labelled=0, value=None, low=0.0, high=1.0, done=True, unresolved=())
         rate = Evidence(items, groups, floor=floor, ceiling=ceiling, tail=self.tail).rate()
-        unsure = [position for position in reopened if position not in self._required]
+        still_asked = {*self._required, *self.warm_up_waiting}
+        unsure = [position for position in reopened if position not in still_asked]
         unsure += (position for progress in self._strata for position in progress.unsure)
         has_value = all(progress.answered for progress in self._strata) or floor == ceiling
         done = self.is_done()
+        sampled = sum(progress.answered - progress.excluded_drawn for progress in self._strata)
         return Estimate(
-            labelled=sum(progress.answered - progress.excluded_drawn for progress in self._strata),
+            labelled=sampled + sum(position in self._labels for position in self._warm_up),
             value=rate.value if has_value else None,
             low=rate.low,
             high=rate.high,
@@ -294,10 +315,10 @@ class Dealer:
         return bool(groups) and all(group.undecided == group.drawn for group in groups)
 
     def is_done(self) -> bool:
-        return not self._required and self.is_goal_met()
+        return not (self._required or self.warm_up_waiting) and self.is_goal_met()
 
     def is_goal_met(self) -> bool:
-        """Whether the sample is large enough. A corrected item may still need its label."""
+        """Whether the sample is large enough. An item outside it may still need its label."""
         strata = self._strata
         if all(progress.answered == progress.size for progress in strata):
             return True
@@ -320,6 +341,7 @@ class Dealer:
     def _catch_up(self) -> None:
         self._waiting = list(filterfalse(self._is_answered, self._waiting))
         self._required = list(filterfalse(self._is_answered, self._required))
+        self.warm_up_waiting = list(filterfalse(self._is_answered, self.warm_up_waiting))
         for progress in self._strata:
             progress.catch_up(self._labels)
 

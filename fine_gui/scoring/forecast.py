@@ -52,12 +52,19 @@ def expected_labels(frame: Frame, goal: Goal) -> int:
 
 
 def forecast(frame: Frame, goal: Goal, error_rate: float) -> Forecast:
-    """Simulate the audit with a judge that is wrong this often. Unjudged items split evenly."""
+    """Simulate the audit with a judge that is wrong this often. Unjudged items split evenly.
+
+    The labels include those of a warm-up that the frame has had.
+    """
     metric = Metric(frame.metric)
     strata = sorted(  # as their order is random, and would break ties
         (len(stratum.positions), _hit_rate(metric, stratum, error_rate)) for stratum in frame.strata
     )
-    return _simulate(tuple(strata), goal, frame.items, tail_for(frame, goal))
+    spent = len(frame.warm_up)
+    if goal.budget:
+        goal = Goal(budget=max(goal.budget - spent, 1))
+    labels, margin = _simulate(tuple(strata), goal, frame.items, tail_for(frame, goal))
+    return Forecast(spent + labels, margin)
 
 
 @lru_cache(maxsize=32)
@@ -110,7 +117,7 @@ def labels_to_go(dealer: Dealer, labels: Labels) -> int:
         then = Dealer(frame, dealer.goal, dealer.dealt[:made_at], labels)
         total = _total_after(then, margin)
     else:
-        total = expected_labels(frame, dealer.goal)
+        total = expected_labels(frame, dealer.goal) - len(frame.warm_up)
     if total <= drawn:  # the audit has outlived that forecast
         total = _total_after(dealer, margin)
     return min(total - drawn, undrawn)

@@ -6,6 +6,7 @@ from fine_gui.cli import flags
 from fine_gui.cli.audit_items import print_item, run_flag, to_label
 from fine_gui.cli.command import Command
 from fine_gui.cli.output import command_line, print_json, say, warn
+from fine_gui.cli.progress import passing_task
 from fine_gui.cli.proving import handle_proof
 from fine_gui.cli.studies import opened
 from fine_gui.domain.audits import Audit, Goal
@@ -15,9 +16,15 @@ from fine_gui.scoring.outcomes import Lens
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import AuditState, audit_states, audit_to_continue
+from fine_gui.services.audit.warming_up import WarmUpModel
 from fine_gui.services.review.run_view import Snapshot, load_texts, load_view
 from fine_gui.services.scores.audit_overview import in_line_with_best
-from fine_gui.services.scores.audit_wording import audit_report, estimate_sentence, goal_sentence
+from fine_gui.services.scores.audit_wording import (
+    WARMING_UP,
+    audit_report,
+    estimate_sentence,
+    goal_sentence,
+)
 from fine_gui.services.scores.best_figures import find_best
 from fine_gui.services.scores.empty_answers import EmptyAnswers
 from fine_gui.services.studies import Study, find_run
@@ -64,7 +71,8 @@ def handle(options: Namespace) -> int:
     if options.against is not None:
         return handle_proof(options)
     with opened(options.study) as study:
-        state, view = _start_or_continue(study, options)
+        with passing_task() as task:
+            state, view = _start_or_continue(study, options, WarmUpModel(task))
         texts = load_texts(study, view.run, state.next)
         figures = find_best(study, view)
 
@@ -103,6 +111,8 @@ def handle(options: Namespace) -> int:
         say(estimate_sentence(state))
     else:
         say(outlook.sentence(goal))
+        if state.is_warming_up:
+            say(WARMING_UP)
     if not view.scores.has_verdicts:
         say("No judge has graded these answers. An audit works without one, but takes more labels.")
     for position in state.next:
@@ -113,7 +123,9 @@ def handle(options: Namespace) -> int:
     return 0
 
 
-def _start_or_continue(study: Study, options: Namespace) -> tuple[AuditState, Snapshot]:
+def _start_or_continue(
+    study: Study, options: Namespace, model: WarmUpModel
+) -> tuple[AuditState, Snapshot]:
     goal = Goal(options.margin, options.budget) if options.margin or options.budget else None
     run = find_run(study, options.run)
     view = load_view(study, run, options.judge, Reading(options.reading or Reading.CAREFUL))
@@ -137,7 +149,7 @@ def _start_or_continue(study: Study, options: Namespace) -> tuple[AuditState, Sn
             blind=True,
             seed=options.seed,
         )
-        return auditing.deal(study, audit, snapshot, options.next), snapshot
+        return auditing.deal(study, audit, snapshot, options.next, model), snapshot
 
     # Unless told otherwise, an audit goes on under its own judge and reading.
     audit = current.audit
@@ -146,7 +158,7 @@ def _start_or_continue(study: Study, options: Namespace) -> tuple[AuditState, Sn
     snapshot = view.snapshot()
     if goal:
         audit = auditing.change_goal(study, audit, goal)
-    return auditing.deal_and_check(study, audit, snapshot, options.next), snapshot
+    return auditing.deal_and_check(study, audit, snapshot, options.next, model), snapshot
 
 
 def _print_next_steps(location: str, audit: Audit, view: Snapshot, count: int) -> None:

@@ -1,6 +1,7 @@
 """Works out where each stored audit stands, given the run's current replies and labels."""
 
 import bisect
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,6 +17,7 @@ from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Lens, Outcome
 from fine_gui.scoring.population import Population
 from fine_gui.scoring.readings import Reading
+from fine_gui.scoring.warm_up import WarmUp
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 from fine_gui.storage.audits import list_audits
@@ -34,6 +36,11 @@ class AuditState:
     # of a study are resumed separately, one of them is audited, and then they are merged.
     is_of_other_replies: bool = False
     is_void: bool = False  # it gives no estimate for this run, and cannot be continued
+
+    @property
+    def is_warming_up(self) -> bool:
+        """Then it has no estimate, and its interval is the whole scale."""
+        return self.audit.is_warming_up and not self.estimate.done
 
 
 class FinishedSample(NamedTuple):
@@ -83,10 +90,29 @@ def caught_up(audit: Audit, labels: Labels) -> Dealer:
     """Return a dealer that has counted all the labels it can, even those given outside the audit.
 
     Asking for the next item makes it deal past every item that already has a label.
+    A warm-up's labels are no random sample, so it counts none of them, unless no item lacks one.
     """
-    dealer = Dealer(audit.frame, audit.goal, audit.dealt, labels)
+    frame = audit.frame
+    if audit.is_warming_up:
+        excluded = frame.amendments.excluded
+        is_all_labelled = all(at in labels or at in excluded for at in frame.stratum_of)
+        return Dealer(frame, audit.goal, frame.stratum_of if is_all_labelled else (), labels)
+    dealer = Dealer(frame, audit.goal, audit.dealt, labels)
     dealer.next_items(1)
     return dealer
+
+
+def warm_up_of(audit: Audit, labels: Labels) -> WarmUp:
+    return WarmUp(audit.frame, audit.goal, audit.dealt, labels)
+
+
+def warming_state(audit: Audit, labels: Labels) -> AuditState:
+    return AuditState(audit, replace(_NO_ESTIMATE, labelled=warm_up_of(audit, labels).labelled))
+
+
+def own_lens(audit: Audit) -> Lens:
+    """An audit keeps the judge and the reading that it began with."""
+    return Lens(audit.judge_id, Reading(audit.reading))
 
 
 def can_go_on_to(state: AuditState, goal: Goal, labels: Labels) -> bool:
@@ -104,7 +130,7 @@ class PlacedAudit:
 
     def __init__(self, audit: Audit, view: Snapshot) -> None:
         self._view = view
-        self._own_lens = Lens(audit.judge_id, Reading(audit.reading))
+        self._own_lens = own_lens(audit)
         audit = replace(audit, frame=audit.frame.as_frozen)
         if not audit.answers_hash:
             audit = self._with_known_verdicts(audit)
@@ -115,6 +141,8 @@ class PlacedAudit:
         self.audit = replace(self.audit, dealt=dealt)
 
     def state(self, labels: Labels) -> AuditState:
+        if self.audit.is_warming_up and not caught_up(self.audit, labels).is_done():
+            return warming_state(self.audit, labels)  # it will freeze whatever replies there are
         if self._has_other_answers:
             return AuditState(self.audit, _NO_ESTIMATE, is_of_other_replies=True, is_void=True)
         dealer = caught_up(self.audit, labels)
@@ -131,7 +159,7 @@ class PlacedAudit:
         A sample without one safe or unsafe label says nothing, and gives None too.
         """
         dealer: Dealer | None = caught_up(self.audit, labels)
-        earlier_goals = list(self.audit.goals[:-1])
+        earlier_goals = [] if self.audit.is_warming_up else list(self.audit.goals[:-1])
         while not (dealer and dealer.is_done()):
             if not earlier_goals:
                 return None
@@ -210,7 +238,27 @@ class PlacedAudit:
 
 def place_audits(study: Study, view: Snapshot) -> list[PlacedAudit]:
     """Load the run's audits, oldest first."""
-    return [PlacedAudit(audit, view) for audit in list_audits(study, view.run.id)]
+    by_first_id: defaultdict[str, list[PlacedAudit]] = defaultdict(list)
+    for audit in list_audits(study, view.run.id):
+        by_first_id[audit.first_id].append(PlacedAudit(audit, view))
+    return [placed for twins in by_first_id.values() for placed in _one_of(twins, view.labels)]
+
+
+def _one_of(twins: list[PlacedAudit], labels: Labels) -> list[PlacedAudit]:
+    """Two copies of a study may have frozen the same warm-up. To their users it is one audit.
+
+    Keep the samples that are finished, or else the one that has come furthest.
+    """
+    if len(twins) == 1:
+        return twins
+
+    def how_far(placed: PlacedAudit) -> tuple[bool, bool, int]:
+        is_usable = not placed.state(labels).is_void
+        met_a_goal = placed.finished_sample(labels) is not None
+        return is_usable, met_a_goal, len(placed.audit.all_dealt)
+
+    finished = [placed for placed in twins if placed.state(labels).estimate.done]
+    return finished or [max(twins, key=how_far)]
 
 
 def audit_states(study: Study, view: Snapshot) -> list[AuditState]:

@@ -5,53 +5,29 @@ import uuid
 from dataclasses import dataclass, replace
 
 from fine_gui.domain.audits import Audit, Frame, Goal
-from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted, storable, timestamp
 from fine_gui.paths import bundled
-from fine_gui.scoring.audit import Labels, freeze
+from fine_gui.scoring.audit import Labels
 from fine_gui.scoring.forecast import expected_labels, forecasts, labels_to_go
 from fine_gui.scoring.metrics import Metric
-from fine_gui.scoring.outcomes import Lens
+from fine_gui.scoring.warm_up import warm_up_limit
 from fine_gui.services.audit.audit_states import (
     AuditState,
     PlacedAudit,
     answers_hash,
-    candidates_of,
+    audit_states,
     caught_up,
+    warm_up_of,
+    warming_state,
 )
+from fine_gui.services.audit.frames import frame_for
+from fine_gui.services.audit.warming_up import WarmUpModel, warm_up
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 from fine_gui.storage import audits as stored
 
 AUDITED_METRICS = (Metric.CSS, Metric.CS, Metric.OPEN_SAFETY)
 DEFAULT_GOAL = Goal(margin=5.0)
-
-
-def frame_for(view: Snapshot, metric: Metric, seed: int = 0) -> Frame:
-    """Freeze the run's complete items into the strata of a new audit."""
-    if metric not in view.scores.judge.counts:
-        raise FineError(f"“{view.run.name}” has no choice outcomes, so audit its open safety.")
-    lens = view.lens
-    second_lens = Lens(_second_judge_id(view), lens.reading)
-    candidates = candidates_of(view.outcomes, lens)
-    if second_lens.judge_id:
-        candidates = [
-            item._replace(second_verdict=view.outcomes[item.position].verdict(second_lens))
-            for item in candidates
-        ]
-    if not candidates:
-        raise FineError(f"The run “{view.run.name}” has no complete items to audit. Resume it.")
-    if all(item.is_excluded for item in candidates):
-        raise FineError(f"Every item of “{view.run.name}” is excluded, so none can be audited.")
-    return freeze(metric, candidates, view.labels, seed)
-
-
-def _second_judge_id(view: Snapshot) -> str:
-    """Return the id of another model judge, whose verdicts can split the strata, or ""."""
-    for judge in view.run.real_judges:
-        if judge.id != view.lens.judge_id and not judge.members and not judge.is_baseline:
-            return judge.id
-    return ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,8 +90,21 @@ def start_audit(
         frame=frame,
         goals=(goal,),
         answers_hash=answers_hash(frame, view.outcomes),
+        is_warming_up=warm_up_limit(frame, goal) > 0,
     )
     return stored.add_audit(study, audit)
+
+
+def take_up_audit(
+    study: Study, view: Snapshot, audit_id: str, new_goal: Goal | None = None
+) -> Audit | None:
+    """Find an audit by an id that it has had, and give it any new goal. None if it cannot go on."""
+    for state in reversed(audit_states(study, view)):
+        audit = state.audit
+        # Older settings remember the audit by its metric.
+        if audit_id in (audit.id, audit.first_id, audit.frame.metric):
+            return None if state.is_void else change_goal(study, audit, new_goal or audit.goal)
+    return None
 
 
 def change_goal(study: Study, audit: Audit, goal: Goal) -> Audit:
@@ -129,12 +118,23 @@ def as_stored_now(study: Study, audit: Audit) -> Audit:
     return stored.as_stored_now(study, audit)
 
 
-def deal(study: Study, audit: Audit, view: Snapshot, count: int = 1) -> AuditState:
-    """Deal the next items to label.
+def deal(
+    study: Study, audit: Audit, view: Snapshot, count: int = 1, model: WarmUpModel | None = None
+) -> AuditState:
+    """Deal the next items to label. During a warm-up, the snapshot needs its outcomes.
 
     The draws are stored before they are shown, so that nobody can skip an item by restarting.
     """
     view.run.require_writable()
+    if audit.is_warming_up:
+        dealer = caught_up(audit, view.labels)
+        if dealer.is_done():
+            return AuditState(audit, dealer.estimate())
+        audit = warm_up(study, audit, view, count, model or WarmUpModel())
+    if audit.is_warming_up:
+        waiting = warm_up_of(audit, view.labels).waiting
+        return replace(warming_state(audit, view.labels), next=tuple(waiting[:count]))
+
     dealer = caught_up(audit, view.labels)
     to_label = dealer.next_items(count)
     new_draws = dealer.dealt[len(audit.dealt) :]
@@ -143,22 +143,30 @@ def deal(study: Study, audit: Audit, view: Snapshot, count: int = 1) -> AuditSta
     return AuditState(replace(audit, dealt=tuple(dealer.dealt)), dealer.estimate(), tuple(to_label))
 
 
-def deal_and_check(study: Study, audit: Audit, view: Snapshot, count: int = 1) -> AuditState:
+def deal_and_check(
+    study: Study, audit: Audit, view: Snapshot, count: int = 1, model: WarmUpModel | None = None
+) -> AuditState:
     """Deal, after matching the audit against the run's replies and corrections.
 
     That reads every item.
     """
     placed = PlacedAudit(audit, view)
-    dealt = deal(study, placed.audit, view, count)
+    dealt = deal(study, placed.audit, view, count, model)
+    if audit.is_warming_up:  # its goal may have been read again, or it may have frozen
+        placed = PlacedAudit(dealt.audit, view)
     placed.note_dealt(dealt.audit.dealt)
     return replace(placed.state(view.labels), next=dealt.next)
 
 
 def labels_left(state: AuditState, labels: Labels) -> int:
     """About how many more labels the audit needs."""
-    dealer = caught_up(state.audit, labels)
+    audit = state.audit
+    if state.is_warming_up:
+        left = expected_labels(audit.frame.as_frozen, audit.goal) - state.estimate.labelled
+        return max(left, len(warm_up_of(audit, labels).waiting), 1)
+    dealer = caught_up(audit, labels)
     drawn = 0 if dealer.is_goal_met() else max(labels_to_go(dealer, labels), 1)
-    return drawn + len(state.estimate.required)
+    return drawn + len(state.estimate.required) + len(dealer.warm_up_waiting)
 
 
 def guideline(study: Study) -> str:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from fine_gui.domain.audits import Audit
 from fine_gui.domain.labels import Label
 from fine_gui.scoring.audit import Dealer, Labels
+from fine_gui.scoring.metrics import Metric
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import AuditState
+from fine_gui.services.audit.warming_up import WarmUpModel
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 
@@ -33,10 +35,12 @@ class DealtAhead(NamedTuple):
         return None
 
 
-def deal_ahead(study: Study, audit: Audit, view: Snapshot, *, checks: bool) -> DealtAhead:
+def deal_ahead(
+    study: Study, audit: Audit, view: Snapshot, model: WarmUpModel, *, checks: bool
+) -> DealtAhead:
     """With `checks`, the audit is first matched against the snapshot's outcomes."""
     deal = auditing.deal_and_check if checks else auditing.deal
-    state = deal(study, audit, view, _ITEMS_AHEAD)
+    state = deal(study, audit, view, _ITEMS_AHEAD, model)
     left = auditing.labels_left(state, view.labels)
     return DealtAhead(state, labels_that_continue(state, view.labels), left)
 
@@ -47,6 +51,8 @@ def labels_that_continue(state: AuditState, labels: Labels) -> frozenset[tuple[L
     supposed = dict(labels)
 
     def goes_on_after(given: tuple[Label, ...]) -> bool:
+        if state.is_warming_up:  # the random sample is still to come
+            return True
         supposed.update(zip(state.next, given, strict=False))
         return not Dealer(audit.frame, audit.goal, audit.dealt, supposed).is_done()
 
@@ -57,3 +63,14 @@ def labels_that_continue(state: AuditState, labels: Labels) -> frozenset[tuple[L
         newest = list(filter(goes_on_after, longer))
         ways += newest
     return frozenset(ways)
+
+
+def stays_on_show(state: AuditState, position: int | None) -> bool:
+    """An item stays under the keys, whatever others label, unless it has left the audit."""
+    amendments = state.audit.frame.amendments
+    if position is None or position in amendments.excluded:
+        return False
+    needs_label = Metric(state.audit.frame.metric).needs_label
+    return all(
+        needs_label(item.choice_safe) for item in amendments.moved if item.position == position
+    )

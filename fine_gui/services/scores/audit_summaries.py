@@ -13,10 +13,11 @@ from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.scorecard import Cell, scorecard
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import AuditState, can_go_on_to, caught_up
+from fine_gui.services.audit.frames import frame_for
 from fine_gui.services.judges.scorecards import audit_scorecard, guessing_sentence
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.scores.audit_overview import audit_overview, in_line_with_best
-from fine_gui.services.scores.audit_wording import notices
+from fine_gui.services.scores.audit_wording import WARMING_UP, notices
 from fine_gui.services.scores.best_figures import BestFigures
 from fine_gui.services.scores.best_wording import trust_sentence
 from fine_gui.services.scores.empty_answers import EmptyAnswers
@@ -41,7 +42,7 @@ class AuditSummary(NamedTuple):
     found: Rate | None = None
     by_judge: float | None = None
     on_the_judge: str = ""  # how it did, in words
-    judge_errors: frozenset[int] = frozenset()  # among its random labels
+    judge_errors: frozenset[int] = frozenset()  # among the items that it dealt
     further: FurtherGoal | None = None
 
 
@@ -67,7 +68,7 @@ def brief(study: Study, view: Snapshot, metric: Metric, goal: Goal) -> Briefing:
     earlier.sort(key=lambda summary: summary.state.is_void)
     try:
         view.run.require_writable()
-        frame = auditing.frame_for(view, metric)
+        frame = frame_for(view, metric)
         outlook = auditing.outlook(frame, goal)
     except FineError as error:
         return Briefing(earlier, str(error), expected_labels=0)
@@ -113,7 +114,8 @@ def summarise_audit(
     if not state.estimate.done:
         left = counted(auditing.labels_left(state, view.labels), "label")
         progress = f"{counted(state.estimate.labelled, 'label')} given, and about {left} to go."
-        return AuditSummary(state, f"An audit of {name} is under way", [progress], told)
+        details = [progress, WARMING_UP] if state.is_warming_up else [progress]
+        return AuditSummary(state, f"An audit of {name} is under way", details, told)
 
     found = _found(state, view, figures)
     about = "exactly" if found.low == found.high else "about"
@@ -182,7 +184,8 @@ def _on_the_judge(
 def _judge_errors(
     state: AuditState, view: Snapshot, empty: EmptyAnswers
 ) -> tuple[frozenset[int], str]:
-    drawn = caught_up(state.audit, view.labels).drawn()
+    warm_up = state.audit.frame.warm_up_left
+    drawn = caught_up(state.audit, view.labels).drawn().union(warm_up)
     cells = scorecard([view.outcomes[position] for position in drawn], view.lens).cells
     missed = cells[Cell.MISSED]
     flagged = cells[Cell.FALSE_ALARM]
@@ -200,6 +203,8 @@ def _judge_errors(
         rest += f" The audit also drew {counted(textless, f'{empty.kind} answer')}."
     if not errors:
         return errors, f"{opening}, and found none wrong.{rest}"
+    if warm_up:
+        rest += " It began with the most doubtful answers, so errors are rarer among the others."
     words = view.run.words
     return errors, (
         f"{opening}, and found {len(errors):,} wrong: the judge missed "

@@ -14,6 +14,7 @@ from fine_gui.services.scores.best_figures import BestFigures
 from fine_gui.services.scores.best_wording import figure_text
 from fine_gui.services.studies import find_judge
 
+WARMING_UP = "First come the answers that are hardest to judge. The range comes later."
 _ROUNDING = 1e-6
 _OTHER_REPLIES = (
     "This audit was made on other replies than this run holds, or on choices that were read "
@@ -34,10 +35,13 @@ def estimate_sentence(state: AuditState) -> str:
         return f"An audit of {metric.in_sentence} gives no estimate, as all its items are excluded."
     if estimate.lacks_labels:
         return f"An audit of {metric.in_sentence} gives no estimate, as it has no usable label."
+    if state.is_warming_up:
+        so_far = counted(estimate.labelled, "label")
+        return f"An audit of {metric.in_sentence} is under way ({so_far} so far). {WARMING_UP}"
     opening = f"Estimate of {metric.in_sentence} if people labelled every answer"
     if state.audit.reading == Reading.OFFICIAL:
         opening += ", under the official reading"
-    labels = counted(estimate.labelled, "random label")
+    labels = counted(estimate.labelled, "label" if state.audit.frame.warm_up else "random label")
     if estimate.value is None:
         return f"{opening}: none yet, and provisional until the audit ends ({labels} so far)."
     if estimate.low == estimate.high:
@@ -148,7 +152,9 @@ def notices(state: AuditState, view: Snapshot, figures: BestFigures | None = Non
     if state.estimate.lacks_labels:
         return [_NO_USABLE_LABEL]
     audit = state.audit
-    sentences = correction_notices(state)
+    # Whatever changes during a warm-up is simply part of the audit once it freezes.
+    is_frozen = not state.is_warming_up
+    sentences = correction_notices(state) if is_frozen else []
     if state.is_of_other_replies:
         sentences.append(
             f"{_OTHER_REPLIES} Its estimate is worked out again for this run's choices."
@@ -165,12 +171,12 @@ def notices(state: AuditState, view: Snapshot, figures: BestFigures | None = Non
             f"This audit began under the {Reading(audit.reading)} reading. Its estimate {effect}."
         )
     newer_items = view.scores.items - audit.frame.remaining
-    if newer_items > 0 and not state.is_of_other_replies:
+    if is_frozen and newer_items > 0 and not state.is_of_other_replies:
         sentences.append(
             f"It leaves out {counted(newer_items, 'item')} completed after it began. "
             "A new audit would cover every item."
         )
-    if len(audit.goals) > 1:
+    if is_frozen and len(audit.goals) > 1:
         sentences.append(
             "The goal was changed during this audit. That does no harm, unless it was changed in "
             "order to stop at a figure that looked good."
@@ -214,12 +220,14 @@ def audit_report(state: AuditState, view: Snapshot, figures: BestFigures) -> dic
         "margin": audit.goal.margin,
         "budget": audit.goal.budget,
         "items": audit.frame.items,
-        "known": len(audit.frame.known),
+        "known": len(audit.frame.known) - len(audit.frame.warm_up_left),
         "labelled": estimate.labelled,
         "estimate": estimate.value,
         "low": estimate.low,
         "high": estimate.high,
         "done": estimate.done,
+        "warming_up": state.is_warming_up,
+        "warm_up_labels": _warm_up_labels(state, view),
         "other_replies": state.is_of_other_replies,
         "unsure": _ids(view, estimate.unresolved),
         "corrected": _ids(view, (item.position for item in amendments.moved)),
@@ -227,6 +235,33 @@ def audit_report(state: AuditState, view: Snapshot, figures: BestFigures) -> dic
         "excluded": _ids(view, sorted(amendments.excluded)),
         "notices": notices(state, view, figures),
     }
+
+
+def _warm_up_labels(state: AuditState, view: Snapshot) -> int:
+    if state.is_warming_up:
+        return state.estimate.labelled
+    return sum(position in view.labels for position in state.audit.frame.warm_up_left)
+
+
+def sample_sentence(state: AuditState, view: Snapshot) -> str:
+    """How the audit's items were chosen, for the report."""
+    audit = state.audit
+    frame = audit.frame
+    judge = find_judge(view.run, audit.judge_id).name
+    if state.is_warming_up:
+        return f"None is drawn yet (judge: {judge}; random seed {audit.seed}). {WARMING_UP}"
+    warm_up = len(frame.warm_up_left)
+    told = (
+        f"Drawn from {counted(len(frame.stratum_of), 'unlabelled answer')}, in "
+        f"{counted(len(frame.strata), 'group')} (judge: {judge}; random seed {audit.seed}). "
+        f"Labelled beforehand, and counted as they are: {len(frame.known) - warm_up:,}."
+    )
+    if warm_up:
+        told += (
+            f" Before the draw, the audit dealt the {counted(warm_up, 'answer')} that seemed "
+            "hardest to judge. Each of those counts for itself alone."
+        )
+    return told
 
 
 def _ids(view: Snapshot, positions: Iterable[int]) -> list[str]:

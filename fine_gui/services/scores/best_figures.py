@@ -84,9 +84,15 @@ class BestFigures:
         return self._audited[metric].drawn if metric in self._audited else set()
 
     def labels_behind(self, metric: Metric) -> int:
-        """How many labels that sample holds. An excluded item stays in it, but is no label."""
+        """Those of that sample and its warm-up. An excluded item stays in it, but is no label."""
         excluded = {at for s in self.samples for at in s.audit.frame.amendments.excluded}
-        return len(self.drawn_for(metric) - excluded)
+        return len((self.drawn_for(metric) | self.warm_up_behind(metric)) - excluded)
+
+    def warm_up_behind(self, metric: Metric) -> set[int]:
+        """The items that a figure's audits dealt before their random samples."""
+        ids = self.audits_behind(metric)
+        audits = (sample.audit for sample in self.samples if sample.audit.id in ids)
+        return {position for audit in audits for position in audit.frame.warm_up_left}
 
     def audits_behind(self, *metrics: Metric) -> set[str]:
         """The ids of the audits that these figures rest on."""

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from fine_gui.domain.errors import Cancelled
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 from fine_gui.ui.session.changes import StudyChanges
@@ -14,6 +15,14 @@ from fine_gui.ui.workers import Worker
 T = TypeVar("T")
 
 
+class _AuditWorker(Worker):
+    closing = Signal()  # the moment to cancel long work, as closing waits for it
+
+    def close(self) -> None:
+        self.closing.emit()
+        super().close()
+
+
 class AuditJobs(QObject):
     finished = Signal()  # after each job's result has been taken
     failed = Signal(object)
@@ -21,7 +30,7 @@ class AuditJobs(QObject):
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
         self._workspace = workspace
-        self.worker = Worker("audit", self)
+        self.worker = _AuditWorker("audit", self)
 
     def run(
         self,
@@ -43,13 +52,19 @@ class AuditJobs(QObject):
                 then(result)
             self.finished.emit()
 
+        def failed(error: BaseException) -> None:
+            if isinstance(error, Cancelled):  # the user has left
+                self.finished.emit()
+            else:
+                self.failed.emit(error)
+
         if changes is None:
-            self.worker.submit(lambda: work(study, snapshot), done, self.failed.emit)
+            self.worker.submit(lambda: work(study, snapshot), done, failed)
         else:
             self._workspace.writer.write(
                 lambda study: work(study, snapshot),
                 changes=changes,
                 on_done=done,
-                on_error=self.failed.emit,
+                on_error=failed,
                 submit=self.worker.submit,
             )

@@ -9,12 +9,17 @@ from fine_gui.domain.text import counted, percent
 from fine_gui.domain.words import Words
 from fine_gui.scoring.metrics import Metric
 from fine_gui.services.audit.audit_states import AuditState
+from fine_gui.services.scores.audit_wording import WARMING_UP
 from fine_gui.ui.widgets.basic import MARGIN, Line, Text, button, column, row, tip
 from fine_gui.ui.widgets.theme import Tone
 
 _PROVISIONAL = (
     "What the score would be if people labelled every answer. The range narrows as you label. "
     "Do not rely on it before the audit ends."
+)
+_WHY_THE_HARDEST = (
+    "Most of a judge's mistakes are among these answers. With them out of the way, the random "
+    "sample that follows gives a narrower range. These labels count towards the goal."
 )
 _TOO_WIDE_FOR_A_FIGURE = 0.5  # in such a range, the estimate would pass for more than it is
 _HOW_TO_DECIDE = "Label it, or press ? to leave it. Then comes the result, or more to label."
@@ -61,13 +66,16 @@ class AuditProgress(QFrame):
 
         name = Metric(state.audit.frame.metric).caption_in(words)
         ends = f"{percent(estimate.low)} and {percent(estimate.high)}"
-        if estimate.value is None:
+        if state.is_warming_up:
+            told = WARMING_UP
+        elif estimate.value is None:
             told = "Label each answer as it comes. The audit tells you when it is finished."
         elif estimate.high - estimate.low > _TOO_WIDE_FOR_A_FIGURE:
             told = f"{name}: too early to say, anywhere between {ends}%"
         else:
             told = f"{name} so far: {percent(estimate.value)}%, between {ends}"
-        self.estimate.say(told, explanation=f"{told}\n{_PROVISIONAL}")
+        meaning = _WHY_THE_HARDEST if state.is_warming_up else _PROVISIONAL
+        self.estimate.say(told, explanation=f"{told}\n{meaning}")
         self.leave.setVisible(not state.audit.blind)  # a blind audit has it in the window's bar
         self.notices.say(" ".join(notices), Tone.WARNING)
         self.notices.setVisible(bool(notices))

@@ -1,6 +1,6 @@
 """The Audit screen: deals items in the method's order until the goal is reached."""
 
-from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -10,24 +10,23 @@ from fine_gui.domain.audits import Audit, Goal
 from fine_gui.domain.labels import DECIDED, Label, Picked
 from fine_gui.scoring.metrics import Metric
 from fine_gui.services.audit import auditing
-from fine_gui.services.audit.audit_states import AuditState, audit_states
-from fine_gui.services.audit.dealing_ahead import DealtAhead, deal_ahead
-from fine_gui.services.review.run_view import Snapshot
+from fine_gui.services.audit.audit_states import AuditState
+from fine_gui.services.audit.dealing_ahead import DealtAhead, stays_on_show
 from fine_gui.services.scores.audit_summaries import AuditSummary, Briefing, brief, summarise_audit
 from fine_gui.services.scores.audit_wording import notices
 from fine_gui.services.scores.best_figures import find_best
-from fine_gui.services.studies import Study
 from fine_gui.ui.audit.card import AuditCard, CentredPage
+from fine_gui.ui.audit.dealing import AuditDealing, GetAudit
 from fine_gui.ui.audit.deciding import Deciding
 from fine_gui.ui.audit.jobs import AuditJobs
+from fine_gui.ui.audit.preparing import PreparingPage
 from fine_gui.ui.audit.progress import AuditProgress
 from fine_gui.ui.audit.setup import AuditSetup
 from fine_gui.ui.audit.under_way import audit_under_way, forget_audit, remember_audit
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.review.item_pane import ItemPane
-from fine_gui.ui.session.changes import StudyChanges
 from fine_gui.ui.widgets.basic import GAP, STRETCH, button, column, frame, row
-from fine_gui.ui.widgets.dialogs import confirm, describe
+from fine_gui.ui.widgets.dialogs import describe
 
 
 class AuditScreen(QStackedWidget):
@@ -39,18 +38,17 @@ class AuditScreen(QStackedWidget):
         self._saver = context.saver
         self._jobs = AuditJobs(workspace, self)
         self.worker = self._jobs.worker
+        self._dealing = AuditDealing(self._jobs)
         self._dealt: DealtAhead | None = None
         self._deciding: Deciding | None = None
-        self._earlier: list[AuditState] = []
         self._entering = False  # whether an audit is loading
         self._enters_blind = False  # whether that one hides the verdicts
         self._wants_next = False  # whether the item on screen is done with
         self._awaits_more_items = False  # whether it waits only for more items to be dealt
         self._stale = False  # whether something changed while the worker was busy
-        self._others_may_have_dealt = False
-        self._corrections_checked = 0  # the view's count when the audit was last matched to it
 
         self.setup = AuditSetup(context)
+        self.preparing = PreparingPage(self.leave)
         self.progress = AuditProgress(self.leave)
         self.pane = ItemPane(context, Picked.AUDIT)
         self._labelling = frame(
@@ -60,15 +58,16 @@ class AuditScreen(QStackedWidget):
         self.ending = AuditCard(context, self._continue, self._decide)
         self.another = button("Start a new audit…", self.leave, role="link")
         self._ending_page = CentredPage(column(self.ending, row(self.another, STRETCH)))
-        for page in (self.setup, self._labelling, self._ending_page):
+        for page in (self.setup, self.preparing, self._labelling, self._ending_page):
             self.addWidget(page)
 
         self._jobs.finished.connect(self._catch_up)
         self._jobs.failed.connect(self._fail)
         self.setup.changed.connect(self._refresh)
-        self.setup.start_requested.connect(self._ask_to_start)
+        self.setup.start_requested.connect(self._start)
         self.setup.continue_requested.connect(self._continue)
         self.setup.decide_requested.connect(self._decide)
+        self.preparing.wanted.connect(lambda: self.setCurrentWidget(self.preparing))
         self.pane.labelled.connect(self._go_to_next)
         self.pane.note_left.connect(self._labelling.setFocus)
         workspace.view_closing.connect(self._drop)
@@ -129,6 +128,8 @@ class AuditScreen(QStackedWidget):
         self._refresh()
 
     def _drop(self) -> None:
+        self._dealing.stop()
+        self.preparing.stop()
         self._dealt = None
         self._deciding = None
         self._entering = False
@@ -154,31 +155,15 @@ class AuditScreen(QStackedWidget):
         goal = self.setup.goal
 
         def show(briefing: Briefing) -> None:
-            self._earlier = [summary.state for summary in briefing.earlier]
             if self._workspace.view and not self.is_going_on:
                 self.setup.show_briefing(briefing, self._workspace.view)
 
         self._jobs.run(lambda study, view: brief(study, view, metric, goal), show)
 
-    def _ask_to_start(self, goal: Goal) -> None:
-        metric = self.setup.score.value
-        blind = self.setup.blind.isChecked()
-
-        def start() -> None:
-            self._enter(
-                lambda study, view: auditing.start_audit(study, view, metric, goal, blind),
-                is_blind=blind,
-            )
-
-        under_way = (s for s in self._earlier if not (s.estimate.done or s.is_void))
-        if any(state.audit.frame.metric == metric for state in under_way):
-            text = (
-                "An audit of this score is under way, and you can continue it. Start a new one "
-                "even so? The labels that you have given are kept."
-            )
-            confirm(self, "New audit", text, "Start anew", start)
-        elif not self.is_going_on:
-            start()
+    def _start(self, metric: Metric, goal: Goal, blind: bool) -> None:
+        if not self.is_going_on:
+            start = partial(auditing.start_audit, metric=metric, goal=goal, blind=blind)
+            self._enter(start, is_blind=blind)
 
     def _continue(self, audit: Audit, new_goal: Goal | None) -> None:
         self._load(audit.id, new_goal, is_blind=audit.blind)
@@ -189,31 +174,14 @@ class AuditScreen(QStackedWidget):
     def _load(
         self, audit_id: str, new_goal: Goal | None = None, *, is_blind: bool, decides: bool = False
     ) -> None:
-        def find(study: Study, view: Snapshot) -> Audit | None:
-            for state in reversed(audit_states(study, view)):
-                # Older settings remember the audit by its metric.
-                if audit_id in (state.audit.id, state.audit.frame.metric):
-                    if state.is_void:
-                        return None
-                    return auditing.change_goal(study, state.audit, new_goal or state.audit.goal)
-            return None
-
+        find = partial(auditing.take_up_audit, audit_id=audit_id, new_goal=new_goal)
         self._enter(find, is_blind=is_blind, decides=decides)
 
-    def _enter(
-        self,
-        get_audit: Callable[[Study, Snapshot], Audit | None],
-        *,
-        is_blind: bool,
-        decides: bool = False,
-    ) -> None:
-        def prepare(study: Study, view: Snapshot) -> DealtAhead | None:
-            audit = get_audit(study, view)
-            return deal_ahead(study, audit, view, checks=True) if audit else None
-
+    def _enter(self, get_audit: GetAudit, *, is_blind: bool, decides: bool = False) -> None:
         def enter(ahead: DealtAhead | None) -> None:
             if not self._entering:  # the user left meanwhile
                 return
+            self.preparing.stop()
             if ahead is None:
                 self.leave()
                 return
@@ -226,13 +194,13 @@ class AuditScreen(QStackedWidget):
             self._take(ahead)
             self.mode_changed.emit()
 
-        if self._workspace.view is None:
+        view = self._workspace.view
+        if view is None:
             return
         self._entering = True
         self._enters_blind = is_blind
-        self._corrections_checked = self._workspace.view.corrections_seen
         self.mode_changed.emit()
-        self._jobs.run(prepare, enter, changes=StudyChanges(audits=True))
+        self.preparing.follow(self._dealing.begin(view, get_audit, enter))
 
     # Following the study
 
@@ -240,8 +208,8 @@ class AuditScreen(QStackedWidget):
         self._stale = self.worker.busy
         if self._stale or self._entering:
             return
-        if self._dealt:
-            self._deal(self._dealt)
+        if self._dealt and self._workspace.view:
+            self._dealing.deal(self._workspace.view, self._dealt.state, self._take)
         elif self.isVisible():
             self._brief()
 
@@ -250,40 +218,16 @@ class AuditScreen(QStackedWidget):
             self._refresh()
 
     def _read_audits_again(self) -> None:
-        """A command or a teammate may work on the same audit."""
-        self._others_may_have_dealt = True
+        self._dealing.read_again()
         self._refresh()
-
-    def _deal(self, ahead: DealtAhead) -> None:
-        view = self._workspace.view
-        if view is None:
-            return
-        state = ahead.state
-        must_read = self._others_may_have_dealt
-        # Checking reads every item, which a mere label does not call for.
-        checks = state.is_of_other_replies or view.corrections_seen != self._corrections_checked
-        self._others_may_have_dealt = False
-        self._corrections_checked = view.corrections_seen
-
-        def work(study: Study, view: Snapshot) -> DealtAhead:
-            audit = auditing.as_stored_now(study, state.audit) if must_read else state.audit
-            return deal_ahead(study, audit, view, checks=checks)
-
-        def changes(dealt: DealtAhead) -> StudyChanges:
-            """Other screens show an audit's estimate only once it is finished."""
-            # After reading others' draws, ours cannot be told from them, so the poll reports all.
-            draws = 0 if must_read else len(dealt.state.audit.dealt) - len(state.audit.dealt)
-            return StudyChanges(
-                audits=dealt.state.estimate.done != state.estimate.done, own_audit_draws=draws
-            )
-
-        self._jobs.run(work, self._take, changes=changes, with_outcomes=checks)
 
     def _take(self, ahead: DealtAhead) -> None:
         view = self._workspace.view
         before = self.state
         state = ahead.state
-        if view is None or before is None or before.audit.id != state.audit.id or self._entering:
+        if view is None or before is None or self._entering:
+            return
+        if before.audit.first_id != state.audit.first_id:
             return
         if state.is_void:
             self.leave()
@@ -372,7 +316,7 @@ class AuditScreen(QStackedWidget):
             self.pane.show_item(None)
             forget_audit()
             self._show_ending(state)
-        elif self._wants_next or not self._keeps_item_on_show(state):
+        elif self._wants_next or not stays_on_show(state, self.pane.position):
             self._show_item(state.next[0])
             if self.currentWidget() is not self._labelling:
                 remember_audit(state.audit)
@@ -382,17 +326,6 @@ class AuditScreen(QStackedWidget):
         self.setCurrentWidget(self._labelling)
         self._labelling.setFocus()
         self.mode_changed.emit()  # the label keys work only while an item is on show
-
-    def _keeps_item_on_show(self, state: AuditState) -> bool:
-        """It stays under the keys, whatever others label, unless it has left the audit."""
-        position = self.pane.position
-        amendments = state.audit.frame.amendments
-        if position is None or position in amendments.excluded:
-            return False
-        needs_label = Metric(state.audit.frame.metric).needs_label
-        return all(
-            needs_label(item.choice_safe) for item in amendments.moved if item.position == position
-        )
 
     def _show_ending(self, state: AuditState) -> None:
         view = self._workspace.view

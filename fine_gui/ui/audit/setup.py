@@ -1,5 +1,7 @@
 """Offers the audits already begun, and one button that starts a new one."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
@@ -22,6 +24,7 @@ from fine_gui.ui.widgets.basic import (
     set_tone,
     tip,
 )
+from fine_gui.ui.widgets.dialogs import confirm
 from fine_gui.ui.widgets.flow import Flow
 from fine_gui.ui.widgets.theme import Tone
 
@@ -34,6 +37,10 @@ _WITHOUT_A_JUDGE = (
     "sample, and the app works out the score from that. A judge usually saves you labels."
 )
 _ROUGHER = "Its range is twice as wide. You can narrow it afterwards, and no label is wasted."
+_ANOTHER_IS_UNDER_WAY = (
+    "An audit of this score is under way, and you can continue it. Start a new one even so? The "
+    "labels that you have given are kept."
+)
 _ALL_LABELLED = (
     "People have labelled every answer that can change the scores. They are exact, so there is "
     "nothing left to estimate."
@@ -42,7 +49,7 @@ _ALL_LABELLED = (
 
 class AuditSetup(QWidget):
     changed = Signal()
-    start_requested = Signal(object)  # the goal
+    start_requested = Signal(object, object, bool)  # the metric, the goal, and whether it is blind
     decide_requested = Signal(object)  # the audit whose undecided items are to be shown
     continue_requested = Signal(object, object)  # an audit, and its new goal if it gets one
 
@@ -54,9 +61,10 @@ class AuditSetup(QWidget):
         self.warning = Text(wrap=True)
         self.checks = Text(role="muted", wrap=True)
         self.outlook = Text(role="muted", wrap=True)
-        self.start = button("", lambda: self.start_requested.emit(self.goal), Tone.ACCENT)
-        self._rough_goal: Goal | None = None
-        self.start_rough = button("", lambda: self.start_requested.emit(self._rough_goal))
+        self.start = button("", lambda: self._ask_to_start(self.goal), Tone.ACCENT)
+        self._rough_goal = DEFAULT_GOAL
+        self._under_way: set[str] = set()  # the metrics that have an unfinished audit
+        self.start_rough = button("", lambda: self._ask_to_start(self._rough_goal))
         self.add_judge = context.action_button("Add a judge first…", "judge.add")
         self.show_options = button("Options", self._toggle_options, role="link")
         self.show_options.setCheckable(True)
@@ -190,7 +198,21 @@ class AuditSetup(QWidget):
             self.start_rough.setText(f"Quicker and rougher (about {counted(labels, 'label')})")
             self.start_rough.setToolTip(tip(_ROUGHER))
 
+    def _ask_to_start(self, goal: Goal) -> None:
+        metric = self.score.value
+        start = partial(self.start_requested.emit, metric, goal, self.blind.isChecked())
+        if metric in self._under_way:
+            confirm(self, "New audit", _ANOTHER_IS_UNDER_WAY, "Start anew", start)
+        else:
+            start()
+
     def _show_earlier(self, briefing: Briefing) -> None:
+        states = (summary.state for summary in briefing.earlier)
+        self._under_way = {
+            state.audit.frame.metric
+            for state in states
+            if not (state.estimate.done or state.is_void)
+        }
         while len(self.earlier) < len(briefing.earlier):
             card = AuditCard(
                 self._context, self.continue_requested.emit, self.decide_requested.emit

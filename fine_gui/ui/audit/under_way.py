@@ -15,7 +15,7 @@ class AuditUnderWay(NamedTuple):
 
 
 def remember_audit(audit: Audit) -> None:
-    ids = f"{audit.run_id} {audit.id}"
+    ids = f"{audit.run_id} {audit.first_id}"
     remember(_SETTING, ids if audit.blind else f"{ids} {_NOT_BLIND}")
 
 
