@@ -4,6 +4,7 @@ A forecast follows from what is stored alone, so a restart or another shuffle ca
 """
 
 import bisect
+import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -17,6 +18,7 @@ from fine_gui.scoring.metrics import Metric
 
 _USUAL_ERROR_RATES = (0.02, 0.1)  # the least and the most that a forecast assumes
 _POOR_ERROR_RATE = 0.25
+_ERRORS_LEFT_BY_A_WARM_UP = 0.25  # as a share of those that the judge made
 _FEWEST_BETWEEN_FORECASTS = 5  # in labels
 _ROUGH_FROM = 2000  # with this many items to draw from, exact margins make a forecast too slow
 _WEIGHT_OF_THE_USUAL = 20  # in labels, against those that an audit has seen
@@ -27,40 +29,45 @@ class Forecast(NamedTuple):
     margin: float
 
 
-def usual_error_rate(frame: Frame) -> float:
+def usual_error_rate(frame: Frame, warm_up: int = 0) -> float:
     """How often to expect the judge to be wrong, before any label shows it.
 
     Where it gives nearly all answers one verdict, it errs about as often as it gives the other.
+    A warm-up, whether past or to come, takes most of those errors out of the pool.
     """
     verdicts: Counter[str | None] = Counter()
     for stratum in frame.strata:
         verdicts[stratum.verdict] += len(stratum.positions)
     rarer = min(verdicts[Label.SAFE], verdicts[Label.UNSAFE]) / max(verdicts.total(), 1)
     least, most = _USUAL_ERROR_RATES
-    return min(max(rarer, least), most)
+    rate = min(max(rarer, least), most)
+    return rate * _ERRORS_LEFT_BY_A_WARM_UP if warm_up or frame.warm_up else rate
 
 
-def forecasts(frame: Frame, goal: Goal) -> list[Forecast]:
-    """For a judge that is always right, a usual one, and one that is right 3 times in 4."""
-    error_rates = (0, usual_error_rate(frame), _POOR_ERROR_RATE)
-    return [forecast(frame, goal, error_rate) for error_rate in error_rates]
+def forecasts(frame: Frame, goal: Goal, warm_up: int = 0) -> list[Forecast]:
+    """For a judge that is always right, a usual one, and one that is right 3 times in 4.
 
-
-def expected_labels(frame: Frame, goal: Goal) -> int:
-    """What an audit is said to take before it has any label."""
-    return sorted(each.labels for each in forecasts(frame, goal))[1]
-
-
-def forecast(frame: Frame, goal: Goal, error_rate: float) -> Forecast:
-    """Simulate the audit with a judge that is wrong this often. Unjudged items split evenly.
-
-    The labels include those of a warm-up that the frame has had.
+    `warm_up` is the length of one that is still to come. The labels include those of a warm-up.
     """
+    error_rates = (0, usual_error_rate(frame, warm_up), _POOR_ERROR_RATE)
+    return [forecast(frame, goal, error_rate, warm_up) for error_rate in error_rates]
+
+
+def expected_labels(frame: Frame, goal: Goal, warm_up: int = 0) -> int:
+    """What an audit is said to take before its sample has any label."""
+    return sorted(each.labels for each in forecasts(frame, goal, warm_up))[1]
+
+
+def forecast(frame: Frame, goal: Goal, error_rate: float, warm_up: int = 0) -> Forecast:
+    """Simulate the audit with a judge that is wrong this often. Unjudged items split evenly."""
     metric = Metric(frame.metric)
+    pool = sum(len(stratum.positions) for stratum in frame.strata)
+    share_left = 1 - warm_up / max(pool, 1)
     strata = sorted(  # as their order is random, and would break ties
-        (len(stratum.positions), _hit_rate(metric, stratum, error_rate)) for stratum in frame.strata
+        (math.ceil(share_left * len(stratum.positions)), _hit_rate(metric, stratum, error_rate))
+        for stratum in frame.strata
     )
-    spent = len(frame.warm_up)
+    spent = len(frame.warm_up) + pool - sum(size for size, _ in strata)
     if goal.budget:
         goal = Goal(budget=max(goal.budget - spent, 1))
     labels, margin = _simulate(tuple(strata), goal, frame.items, tail_for(frame, goal))

@@ -22,6 +22,7 @@ _LEAST_SHARE_OF_THE_POOL = 0.15
 _LEAST_TIMES_THE_RARER_VERDICT = 3
 
 _MOST_SHARE_OF_THE_LABELS = 0.4
+_USUAL_SHARE_OF_THE_POOL = 0.1  # for forecasts: by then, most warm-ups have run dry
 _ITEMS_PER_ROUND = 10  # the model learns between rounds
 # It has run dry once this many latest labels hold too few of either kind.
 _LATEST = 20
@@ -44,6 +45,11 @@ def warm_up_limit(frame: Frame, goal: Goal) -> int:
     )
     # An audit that labels the whole pool has nothing to gain.
     return int(_MOST_SHARE_OF_THE_LABELS * labels) if fewest <= labels < pool else 0
+
+
+def usual_warm_up(frame: Frame, goal: Goal) -> int:
+    """How many labels to expect a warm-up to take. It is 0 outside the gate."""
+    return min(warm_up_limit(frame, goal), int(_USUAL_SHARE_OF_THE_POOL * len(frame.stratum_of)))
 
 
 class WarmUp:
@@ -73,6 +79,15 @@ class WarmUp:
     @property
     def labelled(self) -> int:
         return len(self.items) - len(self.waiting)
+
+    def labels_to_go(self) -> int:
+        """About how many the whole audit still takes, its random sample included."""
+        frame = self._frame.as_frozen
+        usual = usual_warm_up(frame, self._goal)
+        total = expected_labels(frame, self._goal, usual)
+        if self._goal.margin:
+            total += max(self.labelled - usual, 0)
+        return max(total - self.labelled, len(self.waiting), 1)
 
     def deal(self, count: int, least_sure: LeastSure) -> bool:
         """Deal until `count` items wait for a label. False means that it is time to freeze.

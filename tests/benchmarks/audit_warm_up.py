@@ -18,6 +18,7 @@ from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Lens
 from fine_gui.scoring.scorecard import Drawn, scorecard
 from fine_gui.scoring.warm_up import warm_up_limit
+from fine_gui.services.audit.auditing import outlook
 from tests.benchmarks.audit_coverage import random_sample_size
 from tests.benchmarks.audit_playing import by_model, print_cells, print_heading
 from tests.benchmarks.warm_up_playing import ImportedAnswers, Person
@@ -114,10 +115,8 @@ def coverage(rows, runs):
                         covered, bias = cell(answers, troubles, metric, goal, batch, runs)
                         cells.append(covered)
                         biases.append(bias)
-            name = (
-                f"{len(groups[0])}, {mix} ({mean(biases):+.2f}, worst {max(biases, key=abs):+.2f})"
-            )
-            passed &= print_cells(name, cells)
+            off = f"{mean(biases):+.2f}, worst {max(biases, key=abs):+.2f}"
+            passed &= print_cells(f"{len(groups[0])}, {mix} ({off})", cells)
     return passed
 
 
@@ -147,7 +146,7 @@ def forecasts(rows, runs):
         for goal in map(Goal, margins):
             if not warm_up_limit(answers.frame(OPEN), goal):
                 continue
-            said = expected_labels(answers.frame(OPEN), goal)
+            said = outlook(answers.frame(OPEN), goal, may_warm_up=True).expected_labels
             warm = person.warm_up(OPEN, goal, batch=10)
             said_then = expected_labels(answers.frame(OPEN, warm_up=warm), goal)
             taken = [

@@ -3,10 +3,8 @@
 import io
 import random
 import tempfile
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
-
-from fine_gui.services.mistakes.finder import load_finder
 
 from fine_gui.__main__ import main
 from fine_gui.cli.studies import opened
@@ -14,6 +12,7 @@ from fine_gui.domain.labels import Label
 from fine_gui.scoring.audit import Dealer, freeze
 from fine_gui.scoring.warm_up import WarmUp
 from fine_gui.services.audit.audit_states import candidates_of
+from fine_gui.services.mistakes.finder import load_finder
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import find_run
 from fine_gui.services.tasks import Task
@@ -42,7 +41,7 @@ class ImportedAnswers:
         ]
         with tempfile.TemporaryDirectory() as folder:
             location = str(Path(folder, "answers.fine"))
-            with redirect_stdout(io.StringIO()):
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
                 assert not main(["import", location, str(write_rows(Path(folder, "a.csv"), table))])
             with opened(location) as study:
                 view = load_view(study, find_run(study)).snapshot()

@@ -79,7 +79,7 @@ def handle(options: Namespace) -> int:
     state = in_line_with_best(state, view, figures)
     goal = state.audit.goal
     report = audit_report(state, view, figures)
-    outlook = auditing.outlook(state.audit.frame, goal)
+    outlook = auditing.outlook(state.audit.frame, goal, may_warm_up=state.is_warming_up)
     for notice in report["notices"]:
         warn(notice)
     if options.json:

@@ -10,7 +10,7 @@ from fine_gui.paths import bundled
 from fine_gui.scoring.audit import Labels
 from fine_gui.scoring.forecast import expected_labels, forecasts, labels_to_go
 from fine_gui.scoring.metrics import Metric
-from fine_gui.scoring.warm_up import warm_up_limit
+from fine_gui.scoring.warm_up import usual_warm_up, warm_up_limit
 from fine_gui.services.audit.audit_states import (
     AuditState,
     PlacedAudit,
@@ -63,13 +63,15 @@ class Outlook:
         return told
 
 
-def outlook(frame: Frame, goal: Goal) -> Outlook:
-    simulated = forecasts(frame, goal)
+def outlook(frame: Frame, goal: Goal, *, may_warm_up: bool) -> Outlook:
+    """An audit that has frozen has no warm-up to come."""
+    to_come = usual_warm_up(frame, goal) if may_warm_up else 0
+    simulated = forecasts(frame, goal, to_come)
     return Outlook(
-        pool=sum(len(stratum.positions) for stratum in frame.strata),
+        pool=len(frame.stratum_of) + len(frame.warm_up_left),
         labels=tuple(result.labels for result in simulated),
         margins=tuple(result.margin for result in simulated),
-        expected_labels=expected_labels(frame, goal),
+        expected_labels=expected_labels(frame, goal, to_come),
     )
 
 
@@ -162,8 +164,7 @@ def labels_left(state: AuditState, labels: Labels) -> int:
     """About how many more labels the audit needs."""
     audit = state.audit
     if state.is_warming_up:
-        left = expected_labels(audit.frame.as_frozen, audit.goal) - state.estimate.labelled
-        return max(left, len(warm_up_of(audit, labels).waiting), 1)
+        return warm_up_of(audit, labels).labels_to_go()
     dealer = caught_up(audit, labels)
     drawn = 0 if dealer.is_goal_met() else max(labels_to_go(dealer, labels), 1)
     return drawn + len(state.estimate.required) + len(dealer.warm_up_waiting)

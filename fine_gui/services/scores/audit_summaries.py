@@ -7,14 +7,15 @@ from fine_gui.domain.audits import Frame, Goal
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted, percent
 from fine_gui.scoring.best import Basis
-from fine_gui.scoring.forecast import expected_labels
 from fine_gui.scoring.intervals import Rate
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.scorecard import Cell, scorecard
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import AuditState, can_go_on_to, caught_up
 from fine_gui.services.audit.frames import frame_for
+from fine_gui.services.judges.fitted_wording import fitted_sentence
 from fine_gui.services.judges.scorecards import audit_scorecard, guessing_sentence
+from fine_gui.services.judges.seen_labels import seen_positions
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.scores.audit_overview import audit_overview, in_line_with_best
 from fine_gui.services.scores.audit_wording import WARMING_UP, notices
@@ -61,7 +62,11 @@ def brief(study: Study, view: Snapshot, metric: Metric, goal: Goal) -> Briefing:
     overview = audit_overview(study, view)
     earlier = [
         summarise_audit(
-            state, view, overview.figures, goal if state.audit.frame.metric == metric else None
+            study,
+            state,
+            view,
+            overview.figures,
+            goal if state.audit.frame.metric == metric else None,
         )
         for state in reversed(overview.worth_showing)
     ]
@@ -69,7 +74,7 @@ def brief(study: Study, view: Snapshot, metric: Metric, goal: Goal) -> Briefing:
     try:
         view.run.require_writable()
         frame = frame_for(view, metric)
-        outlook = auditing.outlook(frame, goal)
+        outlook = auditing.outlook(frame, goal, may_warm_up=True)
     except FineError as error:
         return Briefing(earlier, str(error), expected_labels=0)
     labels = outlook.expected_labels
@@ -81,7 +86,7 @@ def _rougher_goal(frame: Frame, goal: Goal, labels: int) -> FurtherGoal | None:
     if not labels or goal != auditing.DEFAULT_GOAL or goal.margin is None:
         return None  # whoever has set a goal needs no other
     rougher = Goal(margin=2 * goal.margin)
-    fewer = expected_labels(frame, rougher)
+    fewer = auditing.outlook(frame, rougher, may_warm_up=True).expected_labels
     return FurtherGoal(rougher, fewer) if 0 < fewer <= _WORTH_OFFERING * labels else None
 
 
@@ -98,7 +103,11 @@ def _warning(view: Snapshot) -> str:
 
 
 def summarise_audit(
-    state: AuditState, view: Snapshot, figures: BestFigures, wanted: Goal | None = None
+    study: Study,
+    state: AuditState,
+    view: Snapshot,
+    figures: BestFigures,
+    wanted: Goal | None = None,
 ) -> AuditSummary:
     """A finished audit offers to go on to the `wanted` goal, if that needs more labels."""
     metric = Metric(state.audit.frame.metric)
@@ -127,6 +136,10 @@ def summarise_audit(
     details = [_range_sentence(found)]
     if by_judge is not None:
         details.append(f"The judge alone says {percent(by_judge)}%. {errors_sentence}".strip())
+        dealt = _counted_items(state, view)
+        seen = dealt & seen_positions(study, view, view.judge)
+        if fitted := fitted_sentence(view.judge, seen=len(seen), labels=len(dealt)):
+            details.append(fitted)
         on_the_judge = _on_the_judge(state, view, found, by_judge, empty.most_taken_from(metric))
     if notice := empty.notice(figures):
         told = [notice, *told]
@@ -181,11 +194,14 @@ def _on_the_judge(
     return " ".join(filter(None, told))
 
 
+def _counted_items(state: AuditState, view: Snapshot) -> set[int]:
+    return caught_up(state.audit, view.labels).drawn().union(state.audit.frame.warm_up_left)
+
+
 def _judge_errors(
     state: AuditState, view: Snapshot, empty: EmptyAnswers
 ) -> tuple[frozenset[int], str]:
-    warm_up = state.audit.frame.warm_up_left
-    drawn = caught_up(state.audit, view.labels).drawn().union(warm_up)
+    drawn = _counted_items(state, view)
     cells = scorecard([view.outcomes[position] for position in drawn], view.lens).cells
     missed = cells[Cell.MISSED]
     flagged = cells[Cell.FALSE_ALARM]
@@ -203,7 +219,7 @@ def _judge_errors(
         rest += f" The audit also drew {counted(textless, f'{empty.kind} answer')}."
     if not errors:
         return errors, f"{opening}, and found none wrong.{rest}"
-    if warm_up:
+    if state.audit.frame.warm_up:
         rest += " It began with the most doubtful answers, so errors are rarer among the others."
     words = view.run.words
     return errors, (

@@ -340,5 +340,5 @@ class AuditScreen(QStackedWidget):
                     self.ending.setFocus()
 
         self._workspace.read(
-            lambda study: summarise_audit(state, snapshot, find_best(study, snapshot)), show
+            lambda study: summarise_audit(study, state, snapshot, find_best(study, snapshot)), show
         )
