@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from fine_gui.domain.audits import Frame
 from fine_gui.domain.errors import FineError
+from fine_gui.domain.judges import require_whole_run
 from fine_gui.scoring.audit import freeze
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Lens
@@ -15,6 +16,7 @@ def frame_for(view: Snapshot, metric: Metric, seed: int = 0, warm_up: Sequence[i
     """Split the run's complete items into the strata of an audit."""
     if metric not in view.scores.judge.counts:
         raise FineError(f"“{view.run.name}” has no choice outcomes, so audit its open safety.")
+    require_whole_run(view.judge)
     lens = view.lens
     second_lens = Lens(_second_judge_id(view), lens.reading)
     candidates = candidates_of(view.outcomes, lens)

@@ -60,16 +60,11 @@ class Briefing(NamedTuple):
 def brief(study: Study, view: Snapshot, metric: Metric, goal: Goal) -> Briefing:
     """`metric` and `goal` are those that a new audit would have."""
     overview = audit_overview(study, view)
-    earlier = [
-        summarise_audit(
-            study,
-            state,
-            view,
-            overview.figures,
-            goal if state.audit.frame.metric == metric else None,
-        )
-        for state in reversed(overview.worth_showing)
-    ]
+    seen = seen_positions(study, view, view.judge) if overview.states else frozenset()
+    earlier = []
+    for state in reversed(overview.worth_showing):
+        wanted = goal if state.audit.frame.metric == metric else None
+        earlier.append(summarise_audit(state, view, overview.figures, wanted, seen))
     earlier.sort(key=lambda summary: summary.state.is_void)
     try:
         view.run.require_writable()
@@ -103,13 +98,16 @@ def _warning(view: Snapshot) -> str:
 
 
 def summarise_audit(
-    study: Study,
     state: AuditState,
     view: Snapshot,
     figures: BestFigures,
     wanted: Goal | None = None,
+    seen: frozenset[int] = frozenset(),
 ) -> AuditSummary:
-    """A finished audit offers to go on to the `wanted` goal, if that needs more labels."""
+    """A finished audit offers to go on to the `wanted` goal, if that needs more labels.
+
+    `seen` holds the items whose labels the judge on show could have been tuned on.
+    """
     metric = Metric(state.audit.frame.metric)
     name = metric.name_in(view.run.words)
     state = in_line_with_best(state, view, figures)
@@ -137,8 +135,7 @@ def summarise_audit(
     if by_judge is not None:
         details.append(f"The judge alone says {percent(by_judge)}%. {errors_sentence}".strip())
         dealt = _counted_items(state, view)
-        seen = dealt & seen_positions(study, view, view.judge)
-        if fitted := fitted_sentence(view.judge, seen=len(seen), labels=len(dealt)):
+        if fitted := fitted_sentence(view.judge, seen=len(seen & dealt), labels=len(dealt)):
             details.append(fitted)
         on_the_judge = _on_the_judge(state, view, found, by_judge, empty.most_taken_from(metric))
     if notice := empty.notice(figures):

@@ -12,9 +12,11 @@ from fine_gui.scoring.metrics import Metric
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import AuditState
 from fine_gui.services.audit.dealing_ahead import DealtAhead, stays_on_show
+from fine_gui.services.judges.seen_labels import seen_positions
 from fine_gui.services.scores.audit_summaries import AuditSummary, Briefing, brief, summarise_audit
 from fine_gui.services.scores.audit_wording import notices
 from fine_gui.services.scores.best_figures import find_best
+from fine_gui.services.studies import Study
 from fine_gui.ui.audit.card import AuditCard, CentredPage
 from fine_gui.ui.audit.dealing import AuditDealing, GetAudit
 from fine_gui.ui.audit.deciding import Deciding
@@ -339,6 +341,8 @@ class AuditScreen(QStackedWidget):
                     self.setCurrentWidget(self._ending_page)
                     self.ending.setFocus()
 
-        self._workspace.read(
-            lambda study: summarise_audit(study, state, snapshot, find_best(study, snapshot)), show
-        )
+        def summarise(study: Study) -> AuditSummary:
+            seen = seen_positions(study, snapshot, snapshot.judge)
+            return summarise_audit(state, snapshot, find_best(study, snapshot), seen=seen)
+
+        self._workspace.read(summarise, show)
