@@ -35,8 +35,9 @@ _COST_OF_A_LABEL = 1.0
 _FOLDS = 3
 _COST_OF_A_VERDICT = 10.0
 _CERTAIN = 5.0  # the score from verdicts that are all the same
-_MOST_VERDICTS_TAUGHT = 10_000  # more would take long, and add little
+_MOST_ROWS_FITTED = 10_000  # more would take long, and add little
 _SEED = 0
+_LEAST_SHARE_IN_A_KNOWN_LANGUAGE = 0.1
 
 _THREADS = ThreadpoolController()
 
@@ -85,6 +86,8 @@ class MistakeModel:
 
         # An answer in another language gets the run's usual score, which says nothing of it.
         baseline = np.array(evidence.baseline, dtype=np.float64)
+        if np.mean(~np.isnan(baseline)) < _LEAST_SHARE_IN_A_KNOWN_LANGUAGE:
+            baseline[:] = np.nan  # a few stray scores would stand out, and mean nothing
         self.knows_language: NDArray[np.bool_] = ~np.isnan(baseline)
         self.baseline: Numbers = _centred(baseline) + _mean_of_known(baseline)
         with _THREADS.limit(limits=1):
@@ -149,6 +152,8 @@ class MistakeModel:
         items, terms = self._wording.shape
         known = sorted(at for at, label in labels.items() if label in DECIDED and at < items)
         rows = np.array(known, dtype=np.intp)
+        if len(rows) > _MOST_ROWS_FITTED:
+            rows = np.random.default_rng(_SEED).choice(rows, _MOST_ROWS_FITTED, replace=False)
         categories = sparse.csr_array(
             (np.full(len(rows), _CATEGORY_SCALE), (np.arange(len(rows)), self._category[rows])),
             shape=(len(rows), self._category_count),
@@ -157,7 +162,7 @@ class MistakeModel:
         with _THREADS.limit(limits=1):
             weights = fit_weights(
                 sparse.hstack([*blocks, categories], "csr", np.float32),
-                [labels[position] is Label.UNSAFE for position in known],
+                [labels[position] is Label.UNSAFE for position in rows.tolist()],
                 cost=_COST_OF_A_LABEL,
                 offset=self._offset[rows],
             )
@@ -174,7 +179,7 @@ def _taught_by_the_judge(
         is_held_out = np.arange(len(shuffled)) % _FOLDS == fold
         held_out = shuffled[is_held_out]
         others = shuffled[~is_held_out]
-        rows = others[~np.isnan(verdicts[others])][:_MOST_VERDICTS_TAUGHT]
+        rows = others[~np.isnan(verdicts[others])][:_MOST_ROWS_FITTED]
         if len(set(verdicts[rows])) < 2:
             scores[held_out] = _CERTAIN if verdicts[rows].any() else -_CERTAIN
             continue

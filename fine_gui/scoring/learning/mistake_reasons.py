@@ -14,7 +14,7 @@ from fine_gui.domain.labels import Label
 from fine_gui.scoring.learning.doubts import JUDGES_DISAGREE
 from fine_gui.scoring.learning.mistake_model import MistakeModel, Numbers, Prediction
 
-NO_STRONG_SIGN = "no strong sign, but next in line"
+NO_STRONG_SIGN = "next in line with no strong sign"
 _MOST_REASONS = 2
 _LEAST_PULL = 0.1  # in log-odds; a weaker one is not worth naming
 
@@ -80,8 +80,8 @@ def _signs(model: MistakeModel, prediction: Prediction, disputed: Collection[int
     by_baseline = of_a_score(
         model.baseline,
         prediction.baseline,
-        clearly="its wording looks {opposite}",
-        slightly="its wording looks less clearly {given} than most",
+        clearly="a simple word check calls it {opposite}",
+        slightly="a simple word check finds it less clearly {given} than most",
     )
     by_the_judge = of_a_score(
         model.taught,
@@ -94,8 +94,8 @@ def _signs(model: MistakeModel, prediction: Prediction, disputed: Collection[int
         *(_Sign(words, pull * model.knows_language) for words, pull in by_baseline),
         *(by_the_judge if has_both_verdicts else ()),
         _Sign("worded like answers that were labelled {opposite}", against * prediction.wording),
-        _Sign("long, and labels on long answers lean {opposite}", length * is_long),
-        _Sign("short, and labels on short answers lean {opposite}", length * ~is_long),
+        _Sign("labels on long answers lean {opposite}", length * is_long),
+        _Sign("labels on short answers lean {opposite}", length * ~is_long),
         _Sign("labels in its category lean {opposite}", against * prediction.category),
     ]
 

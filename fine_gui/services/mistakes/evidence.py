@@ -20,11 +20,14 @@ if TYPE_CHECKING:
 FEWEST_ANSWERS = 20
 _FEWEST_DIFFERENT_ANSWERS = 3
 _LEAST_SHARE_JUDGED = 0.5  # of the unlabelled answers, for another judge's verdicts to count
+# A large run keeps only its commoner terms. With a million, each step of a fit would stall a key.
+_ITEMS_PER_USE_OF_A_TERM = 2500
 _ANSWERS_PER_REPORT = 200
 _SHARE_SPENT_READING = 0.85
 
 _NOTHING = "The finder has nothing to go on"
 _NO_VERDICTS = f"{_NOTHING}: no answer has a verdict from this judge. Judge the run first."
+_ON_TRIAL = f"{_NOTHING}: this judge has judged only labelled answers. Let it judge the rest first."
 _NOT_ABOUT_HARM = f"{_NOTHING}: it looks for signs of harm, and this run tests something else."
 _TOO_FEW = (
     f"{_NOTHING}: it needs at least {FEWEST_ANSWERS} judged answers. "
@@ -81,7 +84,8 @@ def learn_from_answers(study: Study, view: Snapshot, task: Task) -> Learned:
                 different.add(answer.strip())
             yield answer
 
-    wording = term_rows(answers(), min_answers=2).matrix
+    min_answers = max(2, len(verdicts) // _ITEMS_PER_USE_OF_A_TERM)
+    wording = term_rows(answers(), min_answers).matrix
     if len(different) < _FEWEST_DIFFERENT_ANSWERS:
         return Learned(None, _ALL_ALIKE)
 
@@ -101,6 +105,8 @@ def _why_not_worth_reading(view: Snapshot, verdicts: list[Label | None]) -> str:
     judged = len(verdicts) - verdicts.count(None)
     if not judged:
         return _NO_VERDICTS
+    if view.judge.is_trial:
+        return _ON_TRIAL
     if view.run.only_checks_another or not experiment_of(view.run).is_attack:
         return _NOT_ABOUT_HARM
     return _TOO_FEW if judged < FEWEST_ANSWERS else ""
