@@ -246,11 +246,14 @@ def test_judges_are_added_ranked_and_opened_by_cell(user, window, server):
     user.wait(lambda: judges.matrix.links["fixed"].text() == "fixed 1" and not window.runs.control)
     user.settle()
     assert {call for _, call in map(asked, server.requests)} == {"judge"}
-    assert [judges.table.text_at(row, 0) for row in (0, 1)] == ["judge v2", "judge"]
+    assert [judges.table.text_at(row, 0) for row in (0, 1)] == [
+        "judge · in use",
+        "judge v2 · fitted",
+    ]
     told = " ".join(each.text() for each in judges.findChildren(QLabel))
     assert "Fixed: answers that “judge v2” gets right and “judge” got wrong." in told
 
-    user.click(judges.add_panel)
+    judges.lesser["judge.add_panel"].trigger()
     user.click(user.dialog(PanelDialog).start)
     user.wait(lambda: window.top.judge.currentText() == "panel")
     user.control(Qt.Key.Key_1)

@@ -105,7 +105,9 @@ class FilterCounter:
         in_reach = _common(found, with_cell)
         tag = selection.tag and selection.tag.casefold()
         # These filters depend on more than the group that an item is in.
-        limits = {Show.STARRED: stars, Show.LIKELY_MISTAKES: likely}
+        limits = {Show.STARRED: stars}
+        if likely is not None:
+            limits[Show.LIKELY_MISTAKES] = likely
         sizes = dict.fromkeys(Show, sizes_among(in_reach))
         sizes |= {show: sizes_among(_common(limit, in_reach)) for show, limit in limits.items()}
         counts = FilterCounts(knows_likely=likely is not None)

@@ -132,8 +132,9 @@ def select(
             and selection.show.lets_through(outcome, lens, me)
         )
 
-    fitting = view.groups.ask(fits)
-    chosen = list(filter(fitting.__getitem__, _candidates(view, selection, ordering)))
+    group_fits = list(map(fits, view.groups.samples))
+    group_of = view.groups.of
+    chosen = [at for at in _candidates(view, selection, ordering) if group_fits[group_of[at]]]
     limits: list[Collection[int]] = []
     if selection.only:
         limits.append(set(selection.only.positions))
