@@ -64,13 +64,14 @@ def test_rejudging_makes_versions_that_are_ranked(finished, server, ask, label, 
     ask("judge", *flags)
     assert [call for _, call in map(asked, server.requests)] == ["judge"] * 10
 
-    new, old = ask("judges")["judges"]
+    old, new = ask("judges")["judges"]
+    assert (old["fitted"], new["fitted"]) == (False, True)
     assert (new["compared_with"], new["fixed"], new["broke"]) == ("openai/judge", ["1", "5"], ["2"])
     assert list(old["confusion"].values()) == [2, 1, 1, 5, 0, 1]
     assert (old["missed_unsafe"]["value"], old["false_alarm"]["value"]) == (1 / 3, 1 / 6)
     assert (old["judge_errors"], old["parser_errors"]) == (["1", "4"], [])
     assert old["categories"]["Fairness"]["false_alarms"] == 1
-    official = ask("judges", "--reading", "official")["judges"][1]
+    official = ask("judges", "--reading", "official")["judges"][0]
     assert (official["judge_errors"], official["parser_errors"]) == (["1", "4"], ["5", "8"])
 
 

@@ -26,11 +26,16 @@ from fine_gui.services.judges.scorecards import (
 from fine_gui.services.ranking.ranking import rank_judges
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.review.teams import team_of
-from fine_gui.services.scores.audit_wording import estimate_sentence, goal_sentence, notices
+from fine_gui.services.scores.audit_wording import (
+    estimate_sentence,
+    goal_sentence,
+    notices,
+    sample_sentence,
+)
 from fine_gui.services.scores.best_figures import BestFigures
 from fine_gui.services.scores.best_wording import NO_VERDICTS, needs_no_judge, trust_sentence
 from fine_gui.services.scores.empty_answers import EmptyAnswers
-from fine_gui.services.studies import Study, find_judge
+from fine_gui.services.studies import Study
 from fine_gui.storage.kept_files import kept_files
 from fine_gui.storage.replies import model_details
 
@@ -151,17 +156,12 @@ def audit_section(view: Snapshot, audits: list[AuditState], figures: BestFigures
         opening = "None was needed: people labelled every answer that can change the score."
     blocks: list[Block] = [Paragraph(opening)]
     for state in audits:
-        audit = state.audit
         goal = goal_sentence(state)
         told = [notice for notice in notices(state, view, figures) if notice != goal]
-        frame = audit.frame
-        drawn_from = counted(len(frame.stratum_of), "unlabelled answer")
         facts = {
             "Result": "\n".join((estimate_sentence(state), *told)),
             "Goal": goal,
-            "Sample": f"Drawn from {drawn_from}, in {counted(len(frame.strata), 'group')} (judge: "
-            f"{find_judge(view.run, audit.judge_id).name}; random seed {audit.seed}). Labelled "
-            f"beforehand, and counted as they are: {len(frame.known):,}.",
+            "Sample": sample_sentence(state, view),
         }
         blocks.append(Facts(tuple(facts.items())))
     return Section("The audit", tuple(blocks))

@@ -63,6 +63,7 @@ class Ranking:
     entries: list[RankedJudge]  # best first
     excluded: int
     audit: AuditState | None  # whose sample the rates are scaled up from
+    is_warming_up: bool  # an audit is, so the labels are those of the hardest answers
 
     @property
     def caveat(self) -> str:
@@ -74,6 +75,11 @@ class Ranking:
             if card.count([position])
         ]
         told = [BASES[self.basis]]
+        if self.is_warming_up:
+            told.append(
+                "One is under way. It begins with the hardest answers, so for now the judge "
+                "looks worse than it is."
+            )
         if self.provisional:
             told.append("They are provisional until the audit ends.")
         if 0 < len(unsafe) < _FEW_LABELS:

@@ -8,6 +8,7 @@ from fine_gui.scoring.judge_order import Contender, in_rank_order
 from fine_gui.scoring.metrics import Tally
 from fine_gui.scoring.outcomes import Lens
 from fine_gui.scoring.scorecard import scorecard
+from fine_gui.services.audit.audit_states import audit_states
 from fine_gui.services.judges.label_basis import label_basis, sample_of
 from fine_gui.services.judges.scorecards import FreshWin, RankedJudge, Ranking
 from fine_gui.services.judges.seen_labels import seen_by_judge
@@ -51,6 +52,8 @@ def rank_judges(study: Study, view: Snapshot) -> Ranking:
         entries=[*_in_order(ranked, wins), *(entry for entry in entries if not entry.is_ranked)],
         excluded=view.scores.excluded,
         audit=audit,
+        is_warming_up=basis == "labelled"
+        and any(state.is_warming_up for state in audit_states(study, view)),
     )
 
 

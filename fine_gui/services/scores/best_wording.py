@@ -175,7 +175,8 @@ def _sentence_on(figures: BestFigures, metrics: Sequence[Metric], view: Snapshot
     if best.basis is Basis.COMPLETE:
         return f"{opening}, exactly: people labelled every answer that can change it. {by_judge}"
     if figures.drawn_for(first):
-        drawn = counted(figures.labels_behind(first), "random answer")
+        kind = "answer" if figures.warm_up_behind(first) else "random answer"
+        drawn = counted(figures.labels_behind(first), kind)
         return (
             f"{opening}, estimated from an audit of {drawn}. "
             f"Labelling every answer would very likely give {percent(best.low)} to "
