@@ -50,7 +50,7 @@ def _start_or_continue(study: Study, options: Namespace) -> tuple[ProofState, Sn
     old = find_judge(run, options.against)
     # Unless told otherwise, a test goes on under the reading that it began with.
     reading = options.reading or reading_of_newest(study, run, new, old) or Reading.CAREFUL
-    view = load_view(study, run, new.id, Reading(reading)).snapshot()
+    view = load_view(study, run, reading=Reading(reading)).snapshot()
     try:
         state = prove(
             study, view, new, old, budget=options.budget, restart=options.restart, seed=options.seed

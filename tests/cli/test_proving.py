@@ -176,3 +176,5 @@ def test_refusals_say_what_to_do(prover, add_judge, cli):
     told = refusal("--judge", "trial", "--against", "old")
     assert "has yet to judge 198 answers" in told
     assert "--reuse openai/trial" in told
+    prover.say("judge", "--reuse", "openai/trial")
+    assert prover.test("trial")["items"] == 198
