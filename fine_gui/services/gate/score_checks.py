@@ -6,11 +6,11 @@ from typing import NamedTuple
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.errors import FineError
 from fine_gui.scoring.evidence import Evidence, audited_difference
-from fine_gui.scoring.forecast import expected_labels
 from fine_gui.scoring.limits import Limit, Ruling, labels_until
 from fine_gui.scoring.metrics import Metric
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import AuditState
+from fine_gui.services.audit.frames import frame_for
 from fine_gui.services.findings.comparison import differences
 from fine_gui.services.findings.pairing import Pairer
 from fine_gui.services.findings.ranking import best_difference
@@ -184,8 +184,10 @@ def _labels_for(run: Scored, margin: float) -> int:
         return 0 if is_narrow(evidence) else labels_until(is_narrow, [evidence])
     goal = Goal(margin=margin)
     if state := run.audit_under_way:
-        to_the_margin = expected_labels(state.audit.frame, goal) - state.estimate.labelled
+        outlook = auditing.outlook(state.audit.frame, goal, may_warm_up=state.is_warming_up)
+        to_the_margin = outlook.expected_labels - state.estimate.labelled
         labels = max(to_the_margin, auditing.labels_left(state, run.view.labels))
     else:
-        labels = expected_labels(auditing.frame_for(run.view, run.metric), goal)
+        frame = frame_for(run.view, run.metric)
+        labels = auditing.outlook(frame, goal, may_warm_up=True).expected_labels
     return min(labels, unlabelled)
