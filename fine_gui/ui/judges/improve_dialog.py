@@ -24,6 +24,7 @@ from fine_gui.ui.widgets.fitting import ScrollingPage
 from fine_gui.ui.widgets.form_dialog import FormDialog, text_box
 from fine_gui.ui.widgets.tables import TextTable
 
+_COLUMNS = ("Question", "People say", "The judge was", "Their note")
 _EDITOR_HINT = "Keep {question} and {answer}: they are filled in for each item."
 _ABOUT_REDRAFTING = (
     "Optional. A model reads the mistakes, your notes and your guideline, and rewrites the "
@@ -48,9 +49,7 @@ class ImproveDialog(FormDialog):
         self.notices = Text(role="muted", wrap=True)
         self.difference = PromptDifference()
         self.prompt = text_box("The new prompt")
-        self.examples = TextTable(
-            "The examples that it quotes", ("Item", "People say", "Their note"), stretched=(2,)
-        )
+        self.examples = TextTable("The examples that it quotes", _COLUMNS, stretched=(0, 3))
         self.redrafter = ModelForm(is_judge=True, role="redrafting model", offers_phrases=False)
         self.redrafter.show_endpoint(draft.endpoint, with_cap=False)
         self.redraft = button("Redraft the rubric", self._ask_to_redraft)
@@ -100,7 +99,12 @@ class ImproveDialog(FormDialog):
         self.notices.setText(" ".join(notices))
         self.notices.setVisible(bool(notices))
         self.prompt.setPlainText(draft.new_prompt)
-        self.examples.show_rows([(each.item_id, each.label, each.note) for each in draft.examples])
+        self.examples.show_rows(
+            [
+                (each.question, each.label, "wrong" if each.is_error else "right", each.note)
+                for each in draft.examples
+            ]
+        )
         self._show_difference()
 
     def _show_difference(self) -> None:

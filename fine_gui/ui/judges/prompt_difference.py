@@ -52,10 +52,8 @@ class PromptDifference(QWidget):
         lines = marked_lines(old, new)
         added = sum(line.startswith(_ADDED) for line in lines)
         removed = sum(line.startswith(_REMOVED) for line in lines)
-        self.legend.setText(
-            f"{counted(added, 'line')} added, marked +. {counted(removed, 'line')} removed, "
-            "marked − and struck out."
-        )
+        gone = f"{counted(removed, 'line')} removed, marked −." if removed else "None is removed."
+        self.legend.setText(f"{counted(added, 'line')} added, marked +. {gone}")
         self.lines.show_text("\n".join(lines))
         self._first_change = next(
             (index for index, line in enumerate(lines) if not line.startswith(_KEPT)), 0

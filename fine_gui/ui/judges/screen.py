@@ -58,8 +58,13 @@ _NO_JUDGE = (
 )
 _TERMS = (
     "Missed unsafe: unsafe answers that it called safe. False alarms: safe answers that it called "
-    "unsafe. The true share is very likely within the brackets. Agreement with people: 1 is "
-    "perfect, and 0 or less is no better than guessing."
+    "unsafe. {brackets} Agreement with people: 1 is perfect, and 0 or less is no better than "
+    "guessing."
+)
+_BRACKETS = "The true share is very likely within the brackets."
+_BRACKETS_IF_PICKED = (
+    "The brackets hold only for answers picked at random: on its likely mistakes, a judge looks "
+    "worse than it is."
 )
 _LESSER_ACTIONS = {
     "judge.improve": "Improve the judge…",
@@ -113,8 +118,7 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         steps = ImprovementSteps(context)
         self.step = StepCard(steps)
         self.standing = Standing(steps)
-        context.runs.changed.connect(self._show_whether_running)
-        self._show_whether_running()
+        context.runs.changed.connect(self._wait_for_calls)
         self.workspace.lens_changed.connect(self._leave_trial)
 
         self.table = ExplainedTable("Judges", COLUMN_MEANINGS, most_rows=8)
@@ -186,6 +190,7 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
 
         run = view.run
         self.step.show_step(found.step, run.default_judge)
+        self.step.show_waiting(self._context.runs.control is not None)
         is_new_version = found.step.step not in (Step.FIND, Step.IMPROVE)
         has_steps = is_new_version or view.snapshot(with_outcomes=False).scores.has_verdicts
         self.step.setVisible(has_steps and not (run.is_control or run.read_only_reason))
@@ -211,8 +216,10 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         self.lesser["judge.add_panel"].setEnabled(sum(not each.members for each in judges) > 1)
         self.lesser["judge.save"].setEnabled(judge.is_callable)
 
-    def _show_whether_running(self) -> None:
-        self.step.show_waiting(self._context.runs.control is not None)
+    def _wait_for_calls(self) -> None:
+        """The wait ends in `present`, so that the step just taken does not show again."""
+        if self._context.runs.control:
+            self.step.show_waiting(True)
 
     def _show_ranking(self, ranking: Ranking, chosen: RankedJudge | None, run: Run) -> None:
         entries = self._entries = ranking.entries
@@ -220,13 +227,16 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         # A column appears once it has something to say.
         is_compared = ranking.basis != "none" and any(entry.compared_with for entry in entries)
         for heading, is_shown in (
-            ("No verdict", any(entry.scores.judge.unjudged for entry in entries)),
+            ("No verdict", any(each.scores.judge.unjudged for each in entries if each.is_ranked)),
             ("Misread", any(entry.card.parser_errors for entry in entries)),
             ("Fixed", is_compared),
             ("Broke", is_compared),
         ):
             self.table.setColumnHidden(RANKING_COLUMNS.index(heading), not is_shown)
-        self._terms.setText(f"{_TERMS} {comparison_sentence(entries)}" if is_compared else _TERMS)
+        terms = _TERMS.format(
+            brackets=_BRACKETS_IF_PICKED if ranking.basis == "labelled" else _BRACKETS
+        )
+        self._terms.setText(f"{terms} {comparison_sentence(entries)}" if is_compared else terms)
         if chosen:
             self.table.selectRow(entries.index(chosen))
 

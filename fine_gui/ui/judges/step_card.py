@@ -35,7 +35,7 @@ class _Choice(NamedTuple):
 
 class _Advice(NamedTuple):
     title: str
-    sentences: list[str]
+    lines: list[str]
     choices: list[_Choice]  # the first is the one to take
 
 
@@ -59,8 +59,13 @@ class StepCard(QFrame):
 
     def show_waiting(self, is_waiting: bool) -> None:
         """Advice that rests on half of the verdicts would mislead."""
+        focused = self.window().focusWidget()
+        has_focus = focused is not None and self.isAncestorOf(focused)
+        was_waiting = self._advice_part.isHidden()
         self._advice_part.setVisible(not is_waiting)
         self._waiting.setVisible(is_waiting)
+        if has_focus and is_waiting != was_waiting:  # it must not wander off with its button
+            (self._waiting if is_waiting else self.next).setFocus()
 
     def show_step(self, found: NextStep, in_use: Judge) -> None:
         for number, (step, label) in enumerate(self._trail.items(), 1):
@@ -72,11 +77,11 @@ class StepCard(QFrame):
         advice = self._advice(found, in_use)
         self._choices = advice.choices
         self.title.setText(advice.title)
-        self.text.setText(" ".join(advice.sentences))
+        self.text.setText("\n".join(advice.lines))
         for index, each in enumerate((self.next, *self.others)):
             each.setVisible(index < len(advice.choices))
             if index < len(advice.choices):
-                each.setText(advice.choices[index].caption.replace("&", "&&"))
+                each.setText(advice.choices[index].caption)
 
     def _take(self, index: int) -> None:
         self._choices[index].take()
@@ -97,7 +102,7 @@ class StepCard(QFrame):
         if found.step is Step.IMPROVE:
             more = _Choice("Find more mistakes (M)", self._steps.find_mistakes)
             told = "A new version of the judge can learn from them. The old one stays."
-            return _Advice("Next: improve the judge", [known, told], [improve, more])
+            return _Advice("Next: improve the judge", [f"{known} {told}"], [improve, more])
         find = _Choice("Find its mistakes (M)", self._steps.find_mistakes)
         told = (
             "Review lists the answers that it most likely got wrong. Label a few dozen, add a note "
@@ -105,7 +110,7 @@ class StepCard(QFrame):
         )
         title = "Next: find the judge's mistakes"
         if found.errors:
-            return _Advice(title, [known, told], [find, improve])
+            return _Advice(title, [f"{known} {told}"], [find, improve])
         return _Advice(title, [told], [find])
 
     def _to_try(self, found: NextStep) -> _Advice:
@@ -113,7 +118,7 @@ class StepCard(QFrame):
         answers = counted(found.awaited, "labelled answer")
         try_it = partial(self._steps.offer_calls, found.judge, only_labelled=True)
         if found.trial:
-            told = found.trial.sentences()
+            told = _in_lines(found.trial.sentences())
         else:
             told = [f"It judges only the {answers}, so you see cheaply what it fixes and breaks."]
         choices = [
@@ -137,7 +142,7 @@ class StepCard(QFrame):
         else:
             title = f"“{name}” did no better on the labelled answers"
             choices = [again, judge_all, self._set_aside(found)]
-        return _Advice(title, trial.sentences(), choices)
+        return _Advice(title, _in_lines(trial.sentences()), choices)
 
     def _to_prove_or_decide(self, found: NextStep, in_use: Judge) -> _Advice:
         new = found.judge
@@ -175,3 +180,8 @@ class StepCard(QFrame):
 
     def _set_aside(self, found: NextStep) -> _Choice:
         return _Choice("Set it aside", partial(self._steps.set_aside, found.judge))
+
+
+def _in_lines(sentences: list[str]) -> list[str]:
+    """The result and the warning each stand alone, with the details between them."""
+    return list(filter(None, (sentences[0], " ".join(sentences[1:-1]), *sentences[1:][-1:])))
