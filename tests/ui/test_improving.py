@@ -128,12 +128,12 @@ def test_the_whole_loop(user, study, server, cli, score, tmp_path):
     assert score()["judge"]["open_safety"] == 1
     user.click(card.next)
     user.wait(lambda: window.workspace.view.judge.short_name == "judge v2")
-    step_called(user, "Next: find the judge's mistakes")
+    step_called(user, "Done: “judge v2” is in use")
     assert score()["judge"]["open_safety"] == pytest.approx(2 / 3)
     assert judges.standing.in_use.text().startswith("“judge v2” is in use")
 
     # Going back is allowed, and said. The version that was left is not pressed on the user again.
-    judges.table.cellActivated.emit(int(judges.table.text_at(1, 0) == "guard"), 0)
+    judges.table.cellActivated.emit(1, 0)
     user.wait(judges.standing.use.isVisible)
     user.click(judges.standing.use)
     assert "“judge v2” is better than “guard”" in user.answer("Use it")

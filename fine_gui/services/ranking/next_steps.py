@@ -11,7 +11,7 @@ from fine_gui.services.judges.adopting import set_aside_ids
 from fine_gui.services.judges.judge_trials import TrialResult, trial_result
 from fine_gui.services.judges.seen_labels import seen_positions
 from fine_gui.services.proof.proof_states import ProofState
-from fine_gui.services.ranking.adoption_advice import gives_verdicts, proof_between
+from fine_gui.services.ranking.adoption_advice import gives_verdicts, proof_between, winner_of
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 
@@ -26,6 +26,7 @@ class Step(Enum):
     JUDGE_ALL = auto()
     PROVE = auto()
     DECIDE = auto()
+    DONE = auto()  # a judge that won its test is in use
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,6 +43,10 @@ def next_step(study: Study, view: Snapshot, proofs: Sequence[ProofState]) -> Nex
     new = _undecided_version(study, view)
     if new is None:
         errors = len(scorecard(view.outcomes, view.lens).judge_errors)
+        if view.judge == view.run.adopted_judge:
+            won = [each for each in proofs if winner_of(each) == view.judge]
+            if won:
+                return NextStep(step=Step.DONE, judge=view.judge, errors=errors, proof=won[-1])
         step = Step.IMPROVE if errors >= ENOUGH_ERRORS else Step.FIND
         return NextStep(step=step, judge=view.judge, errors=errors)
     awaiting = [each for each in view.outcomes if new.is_callable and each.awaits_verdict(new.id)]

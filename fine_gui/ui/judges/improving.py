@@ -37,6 +37,7 @@ class ImprovementSteps:
         if not (study and view):
             return
         snapshot = view.snapshot()
+        lens = Lens(judge.id, view.lens.reading)
 
         def show(draft: "Draft") -> None:
             if self._workspace.view is not view:
@@ -50,7 +51,7 @@ class ImprovementSteps:
             self._navigation.action_requested.emit("judge.add")
         elif view.run.is_control or judge.why_unread:
             context.tell(_IMPROVE, why_not_improvable(view.run, judge))
-        elif not any(each.overridden(Lens(judge.id, view.lens.reading)) for each in view.outcomes):
+        elif not any(snapshot.outcomes[at].overridden(lens) for at in snapshot.labels):
             told = (
                 f"No label shows a mistake by “{judge.short_name}” yet, so there is nothing to "
                 "learn from. Label the answers that it most likely got wrong first."

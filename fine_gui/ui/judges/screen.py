@@ -21,6 +21,7 @@ from fine_gui.services.judges.scorecards import (
     ranking_row,
 )
 from fine_gui.services.judges.thresholds import has_scores
+from fine_gui.services.proof import proof_wording
 from fine_gui.services.proof.proof_states import ProofState, proofs_of
 from fine_gui.services.ranking.adoption_advice import adoption_doubts
 from fine_gui.services.ranking.next_steps import NextStep, Step, next_step
@@ -83,7 +84,7 @@ class _JudgeFindings(NamedTuple):
     chosen: RankedJudge | None  # the judge on show
     categories: Groups
     step: NextStep
-    proofs: list[ProofState]
+    proofs: list[ProofState]  # but for the one that the step tells of
     doubts: list[str]  # about the judge in use
     is_set_aside: bool  # the chosen judge
 
@@ -154,14 +155,17 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         chosen = by_id.get(self._chosen_trial_id) or by_id.get(view.lens.judge_id)
         categories = by_category(chosen.card, view.outcomes) if chosen else {}
         proofs = proofs_of(study, view)
+        step = next_step(study, view, proofs)
+        doubts = adoption_doubts(view, proofs, view.run.default_judge)
+        told_with_proofs = set(map(proof_wording.sentence, proofs))
         return _JudgeFindings(
             ranking=ranking,
             effect="" if chosen and chosen.judge.id != view.lens.judge_id else effect,
             chosen=chosen,
             categories=categories,
-            step=next_step(study, view, proofs),
-            proofs=proofs,
-            doubts=adoption_doubts(view, proofs, view.run.default_judge),
+            step=step,
+            proofs=[each for each in proofs if each is not step.proof],
+            doubts=[each for each in doubts if each not in told_with_proofs],
             is_set_aside=chosen is not None and chosen.judge.id in set_aside_ids(study),
         )
 

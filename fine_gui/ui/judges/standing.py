@@ -58,9 +58,7 @@ class Standing(QFrame):
         """`chosen` is the judge that is picked in the table. `doubts` are about the one in use."""
         self._chosen = chosen
         self.setVisible(len(run.real_judges) + len(run.trial_judges) > 1)
-        told_below = set(map(proof_wording.sentence, proofs))
-        told = [in_use_sentence(run), *(each for each in doubts if each not in told_below)]
-        self.in_use.setText(" ".join(told))
+        self.in_use.setText(" ".join([in_use_sentence(run), *doubts]))
         self.use.setVisible(chosen != run.default_judge and not why_not_adoptable(chosen))
         is_newer = run.judges.index(chosen) > run.judges.index(run.default_judge)
         self.take_up.setVisible(is_set_aside and is_newer)

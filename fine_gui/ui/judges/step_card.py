@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QFrame
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.text import counted
 from fine_gui.services.proof import proof_wording
+from fine_gui.services.proof.proof_states import ProofState
 from fine_gui.services.ranking.adoption_advice import winner_of
 from fine_gui.services.ranking.next_steps import NextStep, Step
 from fine_gui.ui.judges.improving import ImprovementSteps
-from fine_gui.ui.widgets.basic import MARGIN, Text, button, column, frame
+from fine_gui.ui.widgets.basic import MARGIN, Text, button, column, frame, set_tone
 from fine_gui.ui.widgets.flow import Flow
 from fine_gui.ui.widgets.theme import Tone
 
@@ -45,7 +46,7 @@ class StepCard(QFrame):
         self.setProperty("role", "card")
         self._steps = steps
         self._choices: list[_Choice] = []
-        self._trail = {step: Text() for step in Step}
+        self._trail = {step: Text() for step in _STEP_NAMES}
         self.title = Text(role="title", wrap=True)
         self.text = Text(wrap=True)
         self.next = button("", partial(self._take, 0), Tone.ACCENT)
@@ -70,12 +71,14 @@ class StepCard(QFrame):
     def show_step(self, found: NextStep, in_use: Judge) -> None:
         for number, (step, label) in enumerate(self._trail.items(), 1):
             is_now = step is found.step
-            label.setText(f"{'▸ ' if is_now else ''}{number}. {_STEP_NAMES[step]}")
+            mark = "✓" if found.step is Step.DONE else f"{number}."
+            label.setText(f"{'▸ ' if is_now else ''}{mark} {_STEP_NAMES[step]}")
             label.setProperty("role", "heading" if is_now else "muted")
             label.style().unpolish(label)
             label.style().polish(label)
         advice = self._advice(found, in_use)
         self._choices = advice.choices
+        set_tone(self.next, Tone.PLAIN if found.step is Step.DONE else Tone.ACCENT)
         self.title.setText(advice.title)
         self.text.setText("\n".join(advice.lines))
         for index, each in enumerate((self.next, *self.others)):
@@ -89,6 +92,8 @@ class StepCard(QFrame):
     def _advice(self, found: NextStep, in_use: Judge) -> _Advice:
         if found.step in (Step.FIND, Step.IMPROVE):
             return self._before_a_new_version(found)
+        if found.step is Step.DONE and found.proof:
+            return self._done(found, found.proof)
         if found.step is Step.TRY:
             return self._to_try(found)
         if found.step is Step.JUDGE_ALL:
@@ -177,6 +182,17 @@ class StepCard(QFrame):
             return _Advice(f"Next: use “{new.short_name}”", told, choices)
         choices = [keep, see, _Choice("Use the new one anyway…", use)]
         return _Advice(f"Next: keep “{in_use.short_name}”", told, choices)
+
+    def _done(self, found: NextStep, proof: ProofState) -> _Advice:
+        told = [proof_wording.sentence(proof), *proof_wording.warnings(proof)]
+        choices = [
+            _Choice("Find its mistakes (M)", self._steps.find_mistakes),
+            _Choice("See the test", partial(self._steps.prove, proof.new, proof.old)),
+        ]
+        if found.errors:
+            choices.append(_Choice("Improve it again…", partial(self._steps.improve, found.judge)))
+        told.append("You can stop here, or go round again.")
+        return _Advice(f"Done: “{found.judge.short_name}” is in use", told, choices)
 
     def _set_aside(self, found: NextStep) -> _Choice:
         return _Choice("Set it aside", partial(self._steps.set_aside, found.judge))

@@ -288,7 +288,7 @@ class ModelForm(QFrame):
             return f"{JUDGE_KINDS[self.kind.value].summary} A model judges far better."
         if lacks_key and ((self._is_judge and self._is_brief) or self._is_an_addition):
             return "A key that you give for the same address in this dialog serves here too."
-        if lacks_key and not self._is_judge and not providers_with_keys():
+        if lacks_key and not providers_with_keys():
             return NO_KEY_YET
         is_about_the_address = isinstance(provider, HttpProvider) and provider.is_hosted
         return "" if is_about_the_address and not shows_fields else for_a_form(provider.hint)
