@@ -59,6 +59,7 @@ class Installation:
             "FINE_GUI_HOME": str(folder / "home"),
             "DISPLAY": screen,
             "LANG": "C.UTF-8",
+            "VISUAL": tour.EDITOR,
         }
 
     def run(self, *arguments):

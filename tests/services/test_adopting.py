@@ -7,13 +7,17 @@ import pytest
 
 from fine_gui import api
 from fine_gui.domain.errors import FineError
+from fine_gui.domain.value_meanings import Cutoff
 from fine_gui.services.findings.comparison import compare_with_study
 from fine_gui.services.judges.adopting import adopt_judge
+from fine_gui.services.judges.imported_scores import add_threshold
+from fine_gui.services.ranking.next_steps import Step, next_step
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import find_judge, find_run, judge_like, open_study, sizes
 from fine_gui.storage.judges import add_judge
 from fine_gui.storage.merge import merge_into
 from tests.support.imported import bring, results, row
+from tests.support.proofs import TRUTH, Prover
 
 
 @pytest.fixture
@@ -80,3 +84,39 @@ def test_a_judge_on_trial_or_of_another_run_is_refused(path):
         with pytest.raises(FineError, match="not a judge of the run"):
             adopt_judge(study, run, find_run(study, "large").first_judge)
         assert find_run(study, "small").adopted_judge is None
+
+
+def test_a_finished_audit_and_the_corrected_copy_do_not_change(cli, study, tmp_path):
+    prover = Prover(cli, study).take_in_judges()
+    (run,) = prover.ask("runs")["runs"]
+    prover.finish_audit(run["name"], TRUTH, "--budget", 30)
+
+    def lasting():
+        prover.say("export", tmp_path / "copy.csv", "--what", "original", "--only", "corrections")
+        return prover.ask("score")["best"]["open_safety"], (tmp_path / "copy.csv").read_text()
+
+    before = lasting()
+    assert before[0]["basis"] == "audit"
+    assert "No test on fresh labels" in prover.say("judges", "--adopt", "lax")
+    assert lasting() == before
+    assert prover.ask("audit", "--restart", "--budget", 30)["judge"] == "lax"
+
+
+@pytest.mark.parametrize(
+    ("labelled", "is_read", "expected"),
+    [
+        (2, True, (Step.PROVE, True)),
+        (4, True, (Step.DECIDE, False)),  # nothing is left to prove it on
+        (2, False, (Step.DECIDE, True)),  # the old judge gives no verdicts
+    ],
+)
+def test_where_a_new_threshold_leads(tmp_path, labelled, is_read, expected):
+    rows = [row(n, meter=n, labels={"me": "safe"} if n < labelled else {}) for n in range(4)]
+    bring(tmp_path / "s.fine", results(rows))
+    with open_study(tmp_path / "s.fine") as study:
+        run = find_run(study)
+        if is_read:
+            run = adopt_judge(study, run, add_threshold(study, run, run.first_judge, Cutoff(1)))
+        new = add_threshold(study, run, run.default_judge, Cutoff(3))
+        found = next_step(study, load_view(study, find_run(study)).snapshot(), [])
+        assert (found.judge.id, found.step, found.has_fresh_answers) == (new.id, *expected)

@@ -5,11 +5,15 @@ from PySide6.QtCore import QEvent, QRect, Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton, QTabBar
 
+from fine_gui.domain.endpoints import Endpoint
 from fine_gui.storage.damage import StudyDamaged
 from fine_gui.ui.actions import WindowAction
+from fine_gui.ui.judges.first_prompt_dialog import FirstPromptDialog
+from fine_gui.ui.judges.improve_dialog import ImproveDialog
 from fine_gui.ui.present.confirm_examples import ConfirmExamplesDialog
 from fine_gui.ui.present.stage import Stage
 from fine_gui.ui.recovery.dialogs import DamageDialog
+from fine_gui.ui.runs.resume import ResumeDialog
 from fine_gui.ui.settings import remember
 from fine_gui.ui.shell.screens import SCREENS
 from fine_gui.ui.transfer.report_dialog import ReportDialog
@@ -18,6 +22,7 @@ from fine_gui.ui.widgets.theme import apply_theme
 from tests.support import scenario
 from tests.support.imports import write_table
 from tests.support.inspection import faults_of
+from tests.support.proofs import Prover
 
 SCREEN = QRect(0, 0, 1280, 720)
 # These leave the study, change the look that is being tested, or give labels and open nothing.
@@ -139,4 +144,47 @@ def test_everything_fits_has_a_name_and_works_by_keyboard(
     inspector.look_at("An audit")
 
     assert len(inspector.seen) > 30
+    assert not inspector.faults, "\n".join(sorted(inspector.faults))
+
+
+@pytest.mark.slow
+def test_so_does_every_step_to_a_better_judge(inspector, user, cli, study, server):
+    prover = Prover(cli, study).take_in_judges()
+    prover.label_truly(["21", "22", "31", "32"])  # the first judge is wrong on these
+    prover.finish("lax")
+    window = user.open(study)
+    window.showNormal()
+    window.resize(1280, 680)
+    window.show_screen("Judges")
+    inspector.look_at("Judges, with a finished test")
+
+    window.menus.run("judge.improve")
+    asking = user.dialog(FirstPromptDialog)
+    inspector.look_at("Choosing the new judge", asking)
+    asking.model.show_endpoint(Endpoint("vllm/judge", server.url), with_cap=False)
+    asking.start.click()
+    improving = user.dialog(ImproveDialog)
+    for index in range(improving.tabs.count()):
+        improving.tabs.setCurrentIndex(index)
+        inspector.look_at(f"Improve, {improving.tabs.tabText(index)}", improving)
+    improving.start.click()
+    user.dialog(ResumeDialog)  # it is cancelled, so nothing is called
+    inspector.look_at_dialogs()
+    inspector.look_at("Judges, with a version to try")
+    for action_id in ("judge.test", "judge.reuse"):
+        window.menus.run(action_id)
+        inspector.look_at_dialogs()
+
+    ids = {judge.name: judge.id for judge in window.workspace.view.run.judges}
+    window.context.navigation.proof_requested.emit(ids["lax"], ids["old"])
+    user.wait(lambda: window.screens.proof.ending.isVisible())
+    inspector.look_at("The end of a blind test")
+    window.context.navigation.proof_requested.emit(ids["good"], ids["old"])
+    user.wait(lambda: not window.screens.proof.ending.isVisible())
+    inspector.look_at("A blind test")
+    window.screens.proof.leave()
+    window.menus.run("list.likely_mistakes")
+    inspector.look_at("Likely mistakes")
+
+    assert {"PairDialog “Test two judges”", "ReuseDialog “Reuse a judge”"} <= inspector.seen
     assert not inspector.faults, "\n".join(sorted(inspector.faults))

@@ -37,30 +37,42 @@ class NextStep:
     awaited: int = 0  # answers that it has still to judge in this step
     trial: TrialResult | None = None
     proof: ProofState | None = None
+    has_fresh_answers: bool = True  # on which it could be proved
 
 
 def next_step(study: Study, view: Snapshot, proofs: Sequence[ProofState]) -> NextStep:
     new = _undecided_version(study, view)
     if new is None:
-        errors = len(scorecard(view.outcomes, view.lens).judge_errors)
-        if view.judge == view.run.adopted_judge:
-            won = [each for each in proofs if winner_of(each) == view.judge]
-            if won:
-                return NextStep(step=Step.DONE, judge=view.judge, errors=errors, proof=won[-1])
-        step = Step.IMPROVE if errors >= ENOUGH_ERRORS else Step.FIND
-        return NextStep(step=step, judge=view.judge, errors=errors)
+        return _without_a_new_version(view, proofs)
     awaiting = [each for each in view.outcomes if new.is_callable and each.awaits_verdict(new.id)]
     if new.is_trial:
-        if untried := sum(each.complete and each.human.label in DECIDED for each in awaiting):
-            trial = trial_result(study, view, new) if gives_verdicts(view, new) else None
+        untried = sum(each.complete and each.human.label in DECIDED for each in awaiting)
+        trial = trial_result(study, view, new) if gives_verdicts(view, new) else None
+        if untried:
             return NextStep(step=Step.TRY, judge=new, awaited=untried, trial=trial)
-        trial = trial_result(study, view, new)
         return NextStep(step=Step.JUDGE_ALL, judge=new, awaited=len(awaiting), trial=trial)
-    proof = proof_between(proofs, new, view.run.default_judge)
+    in_use = view.run.default_judge
+    proof = proof_between(proofs, new, in_use)
     if awaiting and proof is None:
         return NextStep(step=Step.JUDGE_ALL, judge=new, awaited=len(awaiting))
-    is_settled = proof.done if proof else not gives_verdicts(view, view.run.default_judge)
-    return NextStep(step=Step.DECIDE if is_settled else Step.PROVE, judge=new, proof=proof)
+    if proof:
+        return NextStep(step=Step.DECIDE if proof.done else Step.PROVE, judge=new, proof=proof)
+    if not gives_verdicts(view, in_use):
+        return NextStep(step=Step.DECIDE, judge=new)
+    seen = seen_positions(study, view, new) | seen_positions(study, view, in_use)
+    if all(each.position in seen for each in view.outcomes if each.complete):
+        return NextStep(step=Step.DECIDE, judge=new, has_fresh_answers=False)
+    return NextStep(step=Step.PROVE, judge=new)
+
+
+def _without_a_new_version(view: Snapshot, proofs: Sequence[ProofState]) -> NextStep:
+    errors = len(scorecard(view.outcomes, view.lens).judge_errors)
+    if view.judge == view.run.adopted_judge:
+        won = [each for each in proofs if winner_of(each) == view.judge]
+        if won:
+            return NextStep(step=Step.DONE, judge=view.judge, errors=errors, proof=won[-1])
+    step = Step.IMPROVE if errors >= ENOUGH_ERRORS else Step.FIND
+    return NextStep(step=step, judge=view.judge, errors=errors)
 
 
 def _undecided_version(study: Study, view: Snapshot) -> Judge | None:

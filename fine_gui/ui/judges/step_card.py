@@ -26,6 +26,10 @@ _STEP_NAMES = {
     Step.DECIDE: "Decide",
 }
 _MOST_CHOICES = 3
+_NO_FRESH_ANSWERS = (
+    "Every answer was labelled before it was made, so it may just repeat those labels. To prove "
+    "it, give it another run whose answers nobody has labelled."
+)
 _WAITING = "Calls are under way. The next step shows here when they end."
 
 
@@ -98,7 +102,9 @@ class StepCard(QFrame):
             return self._to_try(found)
         if found.step is Step.JUDGE_ALL:
             return self._to_judge_all(found)
-        return self._to_prove_or_decide(found, in_use)
+        if found.step is Step.PROVE:
+            return self._to_prove(found, in_use)
+        return self._to_decide(found, in_use)
 
     def _before_a_new_version(self, found: NextStep) -> _Advice:
         improve = _Choice("Improve the judge…", partial(self._steps.improve, found.judge))
@@ -149,50 +155,50 @@ class StepCard(QFrame):
             choices = [again, judge_all, self._set_aside(found)]
         return _Advice(title, _in_lines(trial.sentences()), choices)
 
-    def _to_prove_or_decide(self, found: NextStep, in_use: Judge) -> _Advice:
+    def _to_prove(self, found: NextStep, in_use: Judge) -> _Advice:
         new = found.judge
+        told = [
+            f"You label new answers on which it and “{in_use.short_name}” disagree, without "
+            "seeing which judge said what. Only that shows whether it is really better."
+        ]
+        test = _Choice("Prove it on fresh labels", partial(self._steps.prove, new, in_use))
+        if proof := found.proof:
+            told.append(f"So far: {proof.labelled:,} of {counted(proof.goal, 'label')}.")
+            test = self._open_test("Go on with the test", proof)
+        use = _Choice("Use it without proof…", partial(self._steps.adopt, new))
+        return _Advice(f"Next: prove “{new.short_name}”", told, [test, use, self._set_aside(found)])
+
+    def _to_decide(self, found: NextStep, in_use: Judge) -> _Advice:
+        name = found.judge.short_name
+        use = _Choice("Use the new judge", partial(self._steps.adopt, found.judge))
+        use_anyway = use._replace(caption="Use the new one anyway…")
+        keep = self._set_aside(found)._replace(caption="Keep the old judge")
+        if not found.has_fresh_answers:
+            choices = [keep, use_anyway]
+            return _Advice(f"“{name}” cannot be proved on this run", [_NO_FRESH_ANSWERS], choices)
         proof = found.proof
-        pair = (proof.new, proof.old) if proof else (new, in_use)
-        open_test = partial(self._steps.prove, *pair)
-        use = partial(self._steps.adopt, new)
-        if found.step is Step.PROVE:
-            told = [
-                f"You label new answers on which it and “{in_use.short_name}” disagree, without "
-                "seeing which judge said what. Only that shows whether it is really better."
-            ]
-            caption = "Prove it on fresh labels"
-            if proof:
-                told.append(f"So far: {proof.labelled:,} of {counted(proof.goal, 'label')}.")
-                caption = "Go on with the test"
-            choices = [
-                _Choice(caption, open_test),
-                _Choice("Use it without proof…", use),
-                self._set_aside(found),
-            ]
-            return _Advice(f"Next: prove “{new.short_name}”", told, choices)
         if proof is None:
             told = [f"“{in_use.short_name}” gives no verdicts, so there is nothing to beat."]
-            choices = [_Choice("Use the new judge", use), self._set_aside(found)]
-            return _Advice(f"Next: use “{new.short_name}”", told, choices)
+            return _Advice(f"Next: use “{name}”", told, [use, self._set_aside(found)])
         told = [proof_wording.sentence(proof), *proof_wording.warnings(proof)]
-        see = _Choice("See the test", open_test)
-        keep = self._set_aside(found)._replace(caption="Keep the old judge")
-        if winner_of(proof) == new:
-            choices = [_Choice("Use the new judge", use), see, keep]
-            return _Advice(f"Next: use “{new.short_name}”", told, choices)
-        choices = [keep, see, _Choice("Use the new one anyway…", use)]
-        return _Advice(f"Next: keep “{in_use.short_name}”", told, choices)
+        see = self._open_test("See the test", proof)
+        if winner_of(proof) == found.judge:
+            return _Advice(f"Next: use “{name}”", told, [use, see, keep])
+        return _Advice(f"Next: keep “{in_use.short_name}”", told, [keep, see, use_anyway])
 
     def _done(self, found: NextStep, proof: ProofState) -> _Advice:
         told = [proof_wording.sentence(proof), *proof_wording.warnings(proof)]
         choices = [
             _Choice("Find its mistakes (M)", self._steps.find_mistakes),
-            _Choice("See the test", partial(self._steps.prove, proof.new, proof.old)),
+            self._open_test("See the test", proof),
         ]
         if found.errors:
             choices.append(_Choice("Improve it again…", partial(self._steps.improve, found.judge)))
         told.append("You can stop here, or go round again.")
         return _Advice(f"Done: “{found.judge.short_name}” is in use", told, choices)
+
+    def _open_test(self, caption: str, proof: ProofState) -> _Choice:
+        return _Choice(caption, partial(self._steps.prove, proof.new, proof.old))
 
     def _set_aside(self, found: NextStep) -> _Choice:
         return _Choice("Set it aside", partial(self._steps.set_aside, found.judge))
