@@ -97,7 +97,7 @@ def test_a_finished_audit_and_the_corrected_copy_do_not_change(cli, study, tmp_p
 
     before = lasting()
     assert before[0]["basis"] == "audit"
-    assert "No test on fresh labels" in prover.say("judges", "--adopt", "lax")
+    assert "No test on fresh labels" in "".join(cli("judges", study, "--adopt", "lax")[1:])
     assert lasting() == before
     assert prover.ask("audit", "--restart", "--budget", 30)["judge"] == "lax"
 

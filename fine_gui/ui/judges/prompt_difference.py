@@ -34,8 +34,9 @@ class _Marker(QSyntaxHighlighter):
             is_added = text.startswith(_ADDED)
             look = QTextCharFormat()
             look.setBackground(colour("accent_soft" if is_added else "warning_soft"))
+            self.setFormat(0, len(_ADDED), look)
             look.setFontStrikeOut(not is_added)
-            self.setFormat(0, self.currentBlock().length(), look)
+            self.setFormat(len(_ADDED), self.currentBlock().length(), look)
 
 
 class PromptDifference(QWidget):

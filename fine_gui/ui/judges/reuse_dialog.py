@@ -62,10 +62,14 @@ class ReuseDialog(FormDialog):
         chosen = self.source.value
         if chosen is None:
             self.model.setText(_NO_SOURCE)
+            self.prompt.show_text("", "Its prompt will show here.")
             return
         plan = JudgePlan.of(chosen) if isinstance(chosen, Judge) else chosen.plan
         self.model.setText(f"It is {plan.endpoint.description}.")
-        self.prompt.show_text(plan.template or "", "It has no prompt.", masked=self._masks)
+        if self._masks and plan.template:
+            self.prompt.show_text("", "Its prompt is hidden, as it may quote unsafe answers.")
+        else:
+            self.prompt.show_text(plan.template or "", "It has no prompt.")
 
     def _choose_file(self) -> None:
         def read(path: Path) -> None:

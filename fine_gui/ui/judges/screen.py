@@ -3,6 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from fine_gui.domain.items import ItemSet
@@ -123,6 +124,7 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         self.workspace.lens_changed.connect(self._leave_trial)
 
         self.table = ExplainedTable("Judges", COLUMN_MEANINGS, most_rows=8)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # so that “fitted” stays
         self.table.cellClicked.connect(self._choose)
         self.table.cellActivated.connect(self._choose)
         self._terms = Text(role="muted", wrap=True)
