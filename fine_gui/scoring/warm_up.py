@@ -87,7 +87,8 @@ class WarmUp:
         total = expected_labels(frame, self._goal, usual)
         if self._goal.margin:
             total += max(self.labelled - usual, 0)
-        return max(total - self.labelled, len(self.waiting), 1)
+        unlabelled = len(frame.stratum_of) - sum(at in frame.stratum_of for at in self._labels)
+        return max(min(total - self.labelled, unlabelled), len(self.waiting), 1)
 
     def deal(self, count: int, least_sure: LeastSure) -> bool:
         """Deal until `count` items wait for a label. False means that it is time to freeze.

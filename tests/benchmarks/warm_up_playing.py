@@ -41,8 +41,10 @@ class ImportedAnswers:
         ]
         with tempfile.TemporaryDirectory() as folder:
             location = str(Path(folder, "answers.fine"))
-            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-                assert not main(["import", location, str(write_rows(Path(folder, "a.csv"), table))])
+            said = io.StringIO()
+            with redirect_stdout(said), redirect_stderr(said):
+                status = main(["import", location, str(write_rows(Path(folder, "a.csv"), table))])
+            assert not status, said.getvalue()
             with opened(location) as study:
                 view = load_view(study, find_run(study)).snapshot()
                 self.finder = load_finder(study, view, Task())

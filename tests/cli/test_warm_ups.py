@@ -2,6 +2,11 @@ import shutil
 
 import pytest
 
+from fine_gui.cli.studies import opened
+from fine_gui.services.audit import auditing, warming_up
+from fine_gui.services.review.run_view import load_view
+from fine_gui.services.studies import find_run
+from fine_gui.storage.audits import list_audits
 from tests.support.audits import Auditor, write_rows
 from tests.support.warm_ups import BUDGET, ITEMS, results, true_labels
 
@@ -113,3 +118,21 @@ def test_a_merge_moves_the_warm_up_with_its_items(cli, study):
     dealt = start(theirs, 100)["next"]
     ours.say("merge", theirs.study)
     assert ours.ask("audit", "--next", 100)["next"] == dealt
+
+
+@pytest.mark.parametrize("on_a_server", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_two_people_who_freeze_at_once_share_one_sample(
+    cli, study, request, monkeypatch, on_a_server
+):
+    location = request.getfixturevalue("postgres_url") if on_a_server else str(study)
+    cli("import", location, write_rows(study.with_name("results.csv"), results()))
+    start(Auditor(cli, location), 60)
+    with opened(location) as shared:
+        view = load_view(shared, find_run(shared)).snapshot()
+        (read_early,) = list_audits(shared, view.run.id)
+        first = auditing.deal(shared, read_early, view, 70)
+        # The second looked for a freeze just before the first one stored it.
+        monkeypatch.setattr(warming_up.stored, "as_stored_now", lambda _, audit: audit)
+        second = auditing.deal(shared, read_early, view, 70)
+        assert (second.audit.id, second.next) == (first.audit.id, first.next)
+        assert [audit.first_id for audit in list_audits(shared, view.run.id)] == [read_early.id]

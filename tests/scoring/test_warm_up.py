@@ -95,3 +95,9 @@ def test_the_forecast_counts_the_warm_up_and_changes_little_at_the_freeze():
     assert expected_labels(frozen, goal) == pytest.approx(before, rel=0.1)
     assert expected_labels(replace(frozen, warm_up=()), Goal(budget=150)) == 150
     assert expected_labels(frozen, Goal(budget=150)) == 150
+
+
+def test_a_warm_up_never_forecasts_more_labels_than_are_lacking():
+    from_a_file = dict.fromkeys(range(370), Label.SAFE)
+    warm_up = WarmUp(freeze(OPEN, items(400), {}, 0), Goal(budget=150), (), from_a_file)
+    assert warm_up.labels_to_go() == 30
