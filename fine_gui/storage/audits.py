@@ -129,6 +129,13 @@ def list_audits_of_kind(study: Study, run_id: str, kind: str) -> list[tuple[Audi
         return [(_audit_from(connection, row), row.plan) for row in _rows(connection, run_id, kind)]
 
 
+def count_audits(study: Study) -> int:
+    """Of every kind. One with a warm-up counts once, however often it was frozen."""
+    is_as_begun = schema.audits.c.plan["warm_up_id"].as_string().is_(None)
+    with study.reading() as connection:
+        return connection.execute(select(func.count()).where(is_as_begun)).scalar_one()
+
+
 def as_stored_now(study: Study, audit: Audit) -> Audit:
     """Return the audit with any goals and draws that were stored since it was read.
 

@@ -116,7 +116,7 @@ def test_a_merge_moves_the_warm_up_with_its_items(cli, study):
     ours.take_in(results()[::-1], "--update", "results")
     theirs.take_in(results(), "--update", "results")
     dealt = start(theirs, 100)["next"]
-    ours.say("merge", theirs.study)
+    assert "1 audit" in ours.say("merge", theirs.study)
     assert ours.ask("audit", "--next", 100)["next"] == dealt
 
 

@@ -6,6 +6,7 @@ from fine_gui.domain.text import counted
 from fine_gui.services.audit.reopening import finished_audits, reopening_sentence
 from fine_gui.services.studies import RunLists, Study, run_lists
 from fine_gui.services.tasks import Task
+from fine_gui.storage.audits import count_audits
 from fine_gui.storage.contents import standing_corrections, standing_labels
 from fine_gui.storage.damage import require_whole
 from fine_gui.storage.merge import merge_into
@@ -31,7 +32,9 @@ def merge(study: Study, other: Study, task: Task) -> dict[str, int]:
     runs_before = run_lists(study)
     corrections_before = standing_corrections(study)
     finished_before = finished_audits(study, runs_before.kept)
+    audits_before = count_audits(study)
     added = merge_into(study, other, task.report)
+    added["audits"] = count_audits(study) - audits_before
     after = standing_labels(study)
     added["labels"] = len(after.keys() - before.keys())
     added["changed_labels"] = sum(1 for key, value in before.items() if after.get(key) != value)
