@@ -183,6 +183,8 @@ def _filtering(window):
     def each_choice(picker):
         times = []
         for index in (*range(1, picker.count()), 0):
+            if picker.itemText(index).startswith("Likely mistakes"):
+                continue  # `mistakes` measures it, with the background work that it starts
             times.append(timed(lambda index=index: picker.setCurrentIndex(index)))
             until(lambda: not window.workspace.busy)
         return times

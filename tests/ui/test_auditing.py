@@ -264,7 +264,8 @@ def test_judges_are_added_ranked_and_opened_by_cell(user, window, server):
     assert window.pane.answer.raw.toPlainText() == "judge: safe · judge v2: unsafe"
 
 
-def test_likely_mistakes_and_the_guideline_are_one_key_away(user, window, ask):
+def test_likely_mistakes_and_the_guideline_are_one_key_away(user, window, ask, monkeypatch):
+    monkeypatch.setattr("fine_gui.ui.review.queue_keeper.WAIT_MILLISECONDS", 30_000)
     user.type("m")
     user.wait(lambda: window.review.keeper.ordering)
     assert (user.listed[:3], user.showing) == ([5, 3, 8], 5)

@@ -165,3 +165,10 @@ def test_another_reading_or_new_verdicts_rebuild_the_order(user, finished, ask, 
     settle(user)
     expected = [int(item["id"]) for item in ask("mistakes", "--reading", "official")["items"]]
     assert user.listed == [on_screen, *(number for number in expected if number != on_screen)]
+
+    # The end of a short list offers the next step too.
+    for _ in user.listed:
+        user.type("s")
+        user.settle()
+    user.wait(review.queue_strip.audit.isVisible)
+    assert "No likely mistake is left." in review.queue_strip.status.text()

@@ -152,7 +152,8 @@ def test_several_rows_and_the_folded_list(user, window, finished, exported):
     user.wait(lambda: review.sidebar.width() == 333)
 
 
-def test_m_says_why_there_is_nothing_to_show(user, finished, label):
+def test_m_says_why_there_is_nothing_to_show(user, finished, label, monkeypatch):
+    monkeypatch.setattr("fine_gui.ui.review.queue_keeper.WAIT_MILLISECONDS", 30_000)
     label({3: "safe", 5: "safe", 8: "safe"})
     window = user.open(finished)
     nothing = window.review.nothing

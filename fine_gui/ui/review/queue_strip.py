@@ -110,7 +110,7 @@ class QueueStrip(QFrame):
         queue = self._queue
         found = queue.found
         is_looking = queue.is_looking
-        is_dry = bool(found and found.is_dry) and not is_looking
+        is_over = not is_looking and (self._is_used_up() or bool(found and found.is_dry))
         self.status.setText(self._status())
         self.status.setToolTip(tip(_WHY_NO_ESTIMATE))
         self.picture.show_steps(found.steps if found and not is_looking else ())
@@ -121,11 +121,17 @@ class QueueStrip(QFrame):
             self._ticking.start()
         else:
             self._ticking.stop()
-        shown = (is_looking, queue.is_cancelled, is_dry and bool(found and found.errors), is_dry)
+        shown = (is_looking, queue.is_cancelled, is_over and bool(found and found.errors), is_over)
         for each, is_shown in zip(self._buttons, shown, strict=True):
             if each.hasFocus() and not is_shown:
                 each.clearFocus()  # or Qt would pass it on to a field that swallows label keys
             each.setVisible(is_shown)
+
+    def _is_used_up(self) -> bool:
+        """A short list can end before it has been seen to run dry."""
+        ordering = self._queue.ordering
+        found = self._queue.found
+        return bool(ordering and not ordering.positions and found and found.labels)
 
     def _status(self) -> str:
         queue = self._queue
@@ -136,6 +142,8 @@ class QueueStrip(QFrame):
         if queue.is_looking or queue.ordering is None:
             return f"{_LOOKING} You can label meanwhile." if self.reason.text() else _LOOKING
         sentence = queue.found.sentence if queue.found else ""
+        if self._is_used_up():
+            sentence += " No likely mistake is left."
         caution = _NO_ESTIMATE if sentence or queue.ordering.positions else ""
         return " ".join(filter(None, (queue.ordering.notice, sentence, caution)))
 
