@@ -35,7 +35,9 @@ def adoption_doubts(view: Snapshot, proofs: Sequence[ProofState], judge: Judge) 
     """What speaks against using this judge. Empty if it is proved, or is the run's own first."""
     own = [each for each in proofs if each.done and judge.id in (each.new.id, each.old.id)]
     doubts = [sentence(each) for each in own if winner_of(each) not in (None, judge)]
-    won = [each for each in own if winner_of(each) == judge]
+    # Beating some third judge is no reason to replace the one in use.
+    in_use = view.run.default_judge
+    won = [each for each in own if winner_of(each) == judge and in_use in (each.new, each.old)]
     first = view.run.first_judge
     if not (doubts or won) and judge != first and gives_verdicts(view, first):
         doubts.append(f"No test on fresh labels has shown that “{judge.short_name}” is better.")
@@ -46,7 +48,8 @@ def adoption_doubts(view: Snapshot, proofs: Sequence[ProofState], judge: Judge) 
 
 
 def in_use_sentence(run: Run) -> str:
-    return f"“{run.default_judge.short_name}” is in use: it gives this run's scores everywhere."
+    name = run.default_judge.short_name
+    return f"“{name}” is in use: it gives this run's scores, unless you ask for another judge."
 
 
 def adoption_sentences(study: Study, view: Snapshot) -> list[str]:
