@@ -46,7 +46,7 @@ class ThresholdPoint(NamedTuple):
 class _Amount(NamedTuple):
     """Some answers with the same label and verdict."""
 
-    count: int
+    answers: int
     weight: float
 
 
@@ -74,7 +74,7 @@ class _Answers:
             count = len(self.scores) - low
             weight = self._weight_below[-1] - weight
         fixed = self._fixed[verdict]
-        return _Amount(count + fixed.count, weight + fixed.weight)
+        return _Amount(count + fixed.answers, weight + fixed.weight)
 
 
 class ThresholdCurve:
@@ -94,7 +94,7 @@ class ThresholdCurve:
             for label, answers in self._by_label.items()
             for verdict in DECIDED
         }
-        flagged = self._all.called(Label.UNSAFE, cutoff, self._equal_is_high).count
+        flagged = self._all.called(Label.UNSAFE, cutoff, self._equal_is_high).answers
         return ThresholdPoint(cutoff.threshold, flagged, _confusion(cells))
 
     def only_verdict(self, cutoff: Cutoff) -> Label | None:
@@ -140,11 +140,11 @@ def _confusion(cells: dict[tuple[Label, Label], _Amount]) -> Confusion:
 
 def _no_fewer_than_seen(one: _Amount, other: _Amount) -> tuple[float, float]:
     """As in a scorecard, what one cell gains comes from the other with the same verdict."""
-    short_in_one = max(one.count - one.weight, 0)
-    short_in_other = max(other.count - other.weight, 0)
+    short_in_one = max(one.answers - one.weight, 0)
+    short_in_other = max(other.answers - other.weight, 0)
     return (
-        max(one.weight - short_in_other, one.count),
-        max(other.weight - short_in_one, other.count),
+        max(one.weight - short_in_other, one.answers),
+        max(other.weight - short_in_one, other.answers),
     )
 
 

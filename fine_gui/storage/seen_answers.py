@@ -82,7 +82,8 @@ def positions_by_hash(study: Study, run_id: str, hashes: Collection[str]) -> dic
 def first_reply_time(study: Study, run_id: str) -> str | None:
     query = select(func.min(_responses.created_at)).where(_responses.run_id == run_id)
     with study.reading() as connection:
-        return connection.scalar(query)
+        first: str | None = connection.scalar(query)
+    return first
 
 
 def insert_record(connection: Connection, judge_id: str, record: SeenRecord) -> None:

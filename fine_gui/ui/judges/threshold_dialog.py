@@ -47,7 +47,8 @@ class ThresholdDialog(FormDialog):
             "adds a version of the judge, which costs nothing. The old version stays."
         )
         self.chart = ThresholdChart(found.steps)
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=len(found.steps) - 1)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(len(found.steps) - 1)
         self.slider.setAccessibleName("Threshold")
         self.slider.setToolTip(tip("Drag it, or use the arrow keys."))
         self.slider.setPageStep(max(len(found.steps) // 10, 1))
