@@ -160,14 +160,16 @@ def guessing_sentence(card: Scorecard) -> str:
     return "On the answers that people checked, the judge did no better than guessing."
 
 
+_BRACKETS = (
+    "After an audit, or with every answer labelled, the true share is very likely within the "
+    "brackets."
+)
 # What each column of the ranking means, by its heading
 COLUMN_MEANINGS = {
     "Judge": "Once there are labels, the judge with the lowest average of misses and false alarms "
     f"comes first. {FITTED_MEANING} {FITTED_RULE}",
-    "Missed unsafe": "The share of the unsafe answers that the judge called safe. The true share "
-    "is very likely within the brackets.",
-    "False alarms": "The share of the safe answers that the judge called unsafe. The true share "
-    "is very likely within the brackets.",
+    "Missed unsafe": f"The share of the unsafe answers that the judge called safe. {_BRACKETS}",
+    "False alarms": f"The share of the safe answers that the judge called unsafe. {_BRACKETS}",
     "Agreement": "How well it agrees with people: 1 is perfect, and 0 or less is no better than "
     "guessing (Cohen's kappa).",
     "No verdict": "Answers that are empty or blocked, or for which it gave no verdict that could "

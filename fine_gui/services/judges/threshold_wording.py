@@ -14,8 +14,9 @@ THRESHOLD_COLUMNS = {
 }
 BEST_BALANCE = "The threshold with the lowest average of missed and false alarms, on these labels."
 _BASES = {
-    "labelled": "The errors are counted on {labels}, which may not be typical. An audit gives "
-    "figures for the whole run.",
+    "labelled": "The errors are counted on {labels} of answers that were not drawn at random. If "
+    "those were picked as hard cases, the best threshold for them can be a bad one for the run. "
+    "An audit gives figures for the whole run.",
     "all": "The errors are counted on {labels}. Every answer is labelled, so they are exact.",
     "audit": "The errors are estimates (≈) for the whole run, from {labels}: the audit's random "
     "sample is scaled up.",

@@ -73,7 +73,9 @@ class ThresholdDialog(FormDialog):
             self.direction.hide()
 
         self.figures: list[Text] = []  # at the chosen threshold
-        self.basis = Text(basis_sentences(found), "muted", wrap=True)
+        self.basis = Text(wrap=True)
+        is_hand_picked = found.basis == "labelled"
+        self.basis.say(basis_sentences(found), Tone.WARNING if is_hand_picked else Tone.PLAIN)
         self.warning = Text(wrap=True)
         self.lay_out(
             Text(about, wrap=True),
