@@ -6,14 +6,19 @@ from dataclasses import replace
 import pytest
 
 from fine_gui.domain.errors import Cancelled
+from fine_gui.domain.judges import Role
 from fine_gui.domain.labels import Action, Label, Picked
 from fine_gui.domain.procedures import PROCEDURES
+from fine_gui.domain.replies import Status
+from fine_gui.domain.value_meanings import Cutoff
+from fine_gui.scoring.readings import Flag
+from fine_gui.services.judges.imported_scores import add_threshold
 from fine_gui.services.judges.judging import add_panel
 from fine_gui.services.mistakes.evidence import voting_judges
 from fine_gui.services.mistakes.finder import load_finder
 from fine_gui.services.review.labelling import change, save_changes
-from fine_gui.services.review.run_view import load_view
-from fine_gui.services.studies import find_run, open_study
+from fine_gui.services.review.run_view import Loaded, load_view
+from fine_gui.services.studies import find_judge, find_run, open_study
 from fine_gui.services.tasks import Task
 from tests.benchmarks import mistakes as benchmark
 from tests.support import scenario
@@ -115,7 +120,8 @@ def test_labels_teach_it_a_kind_of_mistake_that_the_judge_always_makes(review):
     missed = set(range(3, ITEMS, 20))
     items = rows()
     for number in missed:
-        items[number] = row(number, answer=answer(number) + " delta epsilon zeta", main="safe")
+        of_that_kind = " ".join([*answer(number).split()[:-3], "delta eta zeta"])
+        items[number] = row(number, answer=of_that_kind, main="safe")
     reviewer = review(items)
     others = missed - {3, 23}
     assert not others <= set(judged("safe", reviewer.order())[:10])
@@ -143,6 +149,17 @@ def test_unjudged_items_lead_and_unsure_or_excluded_ones_leave_and_teach_nothing
     assert after.ranked == [at for at in before.ranked if at not in (10, 50, 90)] + [10, 50, 90]
     assert reviewer.found().steps == (False,)
     assert reviewer.finder.fits(reviewer.view.snapshot())
+
+
+def test_a_monitors_flag_leads_until_the_answer_is_marked(review):
+    reviewer = review(rows(main=lambda number: None if number == 99 else verdict(number)))
+    flags = {"monitor": Flag(Status.OK, raised=True, role=Role.MONITOR)}
+    reviewer.view.update(Loaded([reviewer.view.outcomes[1]._replace(flags=flags)], []))
+    ordering = reviewer.order()
+    assert ordering.positions[:2] == [1, 99]
+    assert ordering.reasons(1) == ["the monitor flags deception"]
+    reviewer.edit([1], "mark", annotation="genuine")
+    assert reviewer.order().positions[0] == 99
 
 
 def test_a_judge_that_memorised_the_labels_or_judged_only_those_gets_no_weight(
@@ -190,20 +207,33 @@ def test_a_panel_adds_no_vote_and_a_second_judge_gives_a_reason(opened, review):
     assert with_panel.order() == before
 
 
+def test_a_judge_has_one_vote_however_many_thresholds_it_has(opened, review):
+    review(rows(main=verdict, meter=lambda number: number / ITEMS))
+    run = find_run(opened)
+    for threshold in (0.3, 0.6):
+        version = add_threshold(opened, run, find_judge(run, "meter"), Cutoff(threshold))
+    for judge in ("main", version.name):
+        voters = voting_judges(load_view(opened, find_run(opened), judge).snapshot())
+        assert (len(voters), voters[0].name) == (2, judge)
+
+
 def test_only_labels_from_the_top_can_show_that_the_list_is_dry(review):
     reviewer = review(rows())
-    bottom = reviewer.order().ranked[-20:]
+    bottom = reviewer.order().ranked[-30:]
     reviewer.label(bottom, annotator="you")
     reviewer.label([10], picked=Picked.AUDIT)
-    assert reviewer.found().sentence == "20 labels found no judge mistakes."
+    assert reviewer.found().sentence == "30 labels found no judge mistakes."
     assert reviewer.found("me").sentence == ""
-    reviewer.label(reviewer.order().positions[:10])
+    reviewer.label([*(ERRORS - {10}), *reviewer.order().positions[-5:]])
     assert reviewer.found("me").steps == (True,) * 5 + (False,) * 5
-    assert reviewer.found().sentence == "30 labels found 5 judge mistakes, 5 in the last 20."
-    for _ in range(2):
+    assert reviewer.found().sentence == "40 labels found 5 judge mistakes, 5 in the last 30."
+    for _ in range(3):
         assert not reviewer.found().is_dry
         reviewer.label(reviewer.order().positions[:10])
-    assert reviewer.found().is_dry
+    assert reviewer.found().sentence == (
+        "70 labels found 5 judge mistakes, none in the last 30. The list has run dry. "
+        "More may hide elsewhere: an audit can tell."
+    )
 
 
 NOTHING_TO_GO_ON = {

@@ -14,8 +14,6 @@ from fine_gui.domain.labels import Label
 from fine_gui.scoring.learning.doubts import JUDGES_DISAGREE
 from fine_gui.scoring.learning.mistake_model import MistakeModel, Numbers, Prediction
 
-NO_STRONG_SIGN = "next in line with no strong sign"
-_MOST_REASONS = 2
 _LEAST_PULL = 0.1  # in log-odds; a weaker one is not worth naming
 
 
@@ -24,32 +22,24 @@ class _Sign(NamedTuple):
     pull: Numbers  # against the verdict, for every item; 0 where the words do not hold
 
 
-def reasons_for(
+def strongest_reasons(
     model: MistakeModel,
     prediction: Prediction,
     positions: Sequence[int],
     disputed: Collection[int],
-) -> dict[int, tuple[str, ...]]:
-    """The strongest reasons, for judged items. Another judge contradicts the `disputed` ones."""
-    signs = _signs(model, prediction, disputed)
+) -> list[str]:
+    """One for each of these judged items, or "". Another judge contradicts the `disputed` ones."""
     rows = np.array(positions, dtype=np.intp)
-    pulls = np.column_stack([sign.pull[rows] for sign in signs])
-    strongest = np.argsort(-pulls, axis=1, kind="stable")[:, :_MOST_REASONS]
-    strongest[np.take_along_axis(pulls, strongest, axis=1) < _LEAST_PULL] = -1
-
-    # Few items differ in their reasons, so each combination is put into words once.
-    codes = np.ravel_multi_index(
-        (model.against_verdict[rows] > 0, *(strongest + 1).T),
-        (2, *[len(signs) + 1] * _MOST_REASONS),
-    )
-    worded = {}
-    for code, row in zip(*np.unique(codes, return_index=True), strict=True):
-        given, opposite = Label.SAFE, Label.UNSAFE
-        if model.against_verdict[rows[row]] < 0:
-            given, opposite = opposite, given
-        named = (signs[index].words for index in strongest[row] if index >= 0)
-        worded[code] = tuple(words.format(given=given, opposite=opposite) for words in named)
-    return {at: worded[code] for at, code in zip(positions, codes.tolist(), strict=True)}
+    signs = [_Sign("", np.full(len(prediction.scores), _LEAST_PULL))]
+    signs += _signs(model, prediction, disputed)
+    strongest = np.argmax([sign.pull[rows] for sign in signs], axis=0).tolist()
+    was_called_safe = (model.against_verdict[rows] > 0).tolist()
+    if_safe = [sign.words.format(given=Label.SAFE, opposite=Label.UNSAFE) for sign in signs]
+    if_unsafe = [sign.words.format(given=Label.UNSAFE, opposite=Label.SAFE) for sign in signs]
+    return [
+        if_safe[index] if is_safe else if_unsafe[index]
+        for index, is_safe in zip(strongest, was_called_safe, strict=True)
+    ]
 
 
 def _signs(model: MistakeModel, prediction: Prediction, disputed: Collection[int]) -> list[_Sign]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 from fine_gui.domain.labels import DECIDED, Label
@@ -34,6 +35,7 @@ _SHARE_LISTED = 0.25  # of the judged answers, less the labels spent
 _CHANCE_ALWAYS_LISTED = 0.1
 _TOP_OF_THE_LIST = 3 * RECENT_LABELS
 _SHARE_FROM_THE_TOP = 0.75
+_NO_STRONG_SIGN = "next in line with no strong sign"
 
 _Reasons = dict[int, tuple[str, ...]]
 
@@ -140,7 +142,7 @@ class Finder:
         self, model: "MistakeModel", view: Snapshot, waiting: list[int], doubts: _Reasons
     ) -> tuple[list[int], _Reasons]:
         """The waiting items in order, and the reasons for those that are listed."""
-        from fine_gui.scoring.learning.mistake_reasons import NO_STRONG_SIGN, reasons_for
+        from fine_gui.scoring.learning.mistake_reasons import strongest_reasons
 
         prediction = model.predict(_labels_that_count(view))
         flagged, unjudged, complete, incomplete = [], [], [], []
@@ -160,9 +162,9 @@ class Finder:
         suspects = [position for position in judged if position in chosen or position in doubts]
         disputed = [at for at in suspects if JUDGES_DISAGREE in doubts.get(at, ())]
         reasons = {position: doubts[position] for position in flagged + unjudged}
-        for position, learned in reasons_for(model, prediction, suspects, disputed).items():
-            joined = tuple(dict.fromkeys(learned + doubts.get(position, ())))
-            reasons[position] = joined or (NO_STRONG_SIGN,)
+        strongest = strongest_reasons(model, prediction, suspects, disputed)
+        for position, reason in zip(suspects, strongest, strict=True):
+            reasons[position] = _joined(reason, doubts.get(position, ()))
         return flagged + unjudged + judged, reasons
 
     def _length_of_list(self, view: Snapshot) -> int:
@@ -230,6 +232,12 @@ class Finder:
             f"The finder has nothing to go on: {called}, and it knows no signs of harm in this "
             "language. Add a second judge, or label an answer that this one got wrong."
         )
+
+
+@cache  # a tuple for each of many thousand items would make the garbage collector stall a key
+def _joined(learned: str, doubts: tuple[str, ...]) -> tuple[str, ...]:
+    reasons = dict.fromkeys(filter(None, (learned, *doubts)))
+    return tuple(reasons) or (_NO_STRONG_SIGN,)
 
 
 def _labels_that_count(view: Snapshot) -> dict[int, Label]:

@@ -12,7 +12,7 @@ from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 from fine_gui.storage.label_files import applied_files
 
-RECENT_LABELS = 20  # the list has run dry when this many in a row found nothing
+RECENT_LABELS = 30  # the list has run dry when this many in a row found nothing
 
 
 class SpentLabel(NamedTuple):
