@@ -60,6 +60,7 @@ def test_the_queue_agrees_with_the_commands_and_learns(user, imported, ask, expo
     review = user.open(imported).review
     strip = review.queue_strip
     assert (review.queue.ordering, review.filters.subset.counts["Likely mistakes"]) == (None, None)
+    user.window.show_screen("Runs")
     user.type("m")
     settle(user)
     assert user.listed == from_the_command()
@@ -118,11 +119,12 @@ def test_labels_go_on_while_it_looks_and_it_can_be_cancelled(user, imported, mon
         return load(study, view, task)
 
     monkeypatch.setattr(finder, "load_finder", slow_load)
-    monkeypatch.setattr(queue_keeper, "WAIT_MILLISECONDS", 0)
     review = user.open(imported).review
     strip = review.queue_strip
     user.type("m")
-    user.wait(lambda: threads and review.model.positions)
+    user.wait(lambda: threads)
+    assert user.listed == []
+    user.type("j")
     user.settle()
     user.type("s")
     assert (user.showing, strip.progress.isVisible()) == (2, True)
@@ -137,7 +139,7 @@ def test_labels_go_on_while_it_looks_and_it_can_be_cancelled(user, imported, mon
     assert threading.main_thread() not in threads
 
     assert not strip.improve.isVisible()
-    label_truly(user, 30)
+    label_truly(user, 37)
     assert "run dry" in strip.status.text()
     assert (strip.improve.isVisible(), strip.audit.isVisible()) == (True, True)
 

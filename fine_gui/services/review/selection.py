@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from fine_gui.domain.items import ItemSet
 from fine_gui.domain.labels import LabelEvent
@@ -13,9 +13,6 @@ from fine_gui.services.review.item_filters import Show
 from fine_gui.services.review.run_view import RunView
 from fine_gui.services.review.source_columns import SourceColumn
 from fine_gui.services.studies import default_annotator
-
-if TYPE_CHECKING:
-    from fine_gui.services.mistakes.finder import Ordering
 
 __all__ = ["LIKELY_MISTAKES", "Order", "Selection", "Show", "items_with_words", "select"]
 
@@ -40,6 +37,18 @@ class Order(StrEnum):
     CATEGORY = "By category"
     OUTCOME = "By outcome"
     PATTERN = "By choice pattern"
+
+
+class Ranking(Protocol):
+    """The finder's `Ordering`, which this package cannot import as the finder builds on it."""
+
+    @property
+    def positions(self) -> list[int]:
+        """The likely mistakes, the likeliest first."""
+
+    @property
+    def ranked(self) -> list[int]:
+        """Those, and then every other item."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +119,7 @@ def select(
     stars: Collection[int] = (),
     annotator: str | None = None,
     shows_others: bool = False,
-    ordering: "Ordering | None" = None,
+    ordering: Ranking | None = None,
 ) -> list[int]:
     """The positions to list. `word_hits` are the items that hold the selection's words.
 
@@ -152,7 +161,7 @@ def select(
     return chosen
 
 
-def _candidates(view: RunView, selection: Selection, ordering: "Ordering | None") -> Iterable[int]:
+def _candidates(view: RunView, selection: Selection, ordering: Ranking | None) -> Iterable[int]:
     if selection.is_ranked and ordering:
         return ordering.positions if selection.show is Show.LIKELY_MISTAKES else ordering.ranked
     if selection.order is Order.ID and not selection.is_ranked:

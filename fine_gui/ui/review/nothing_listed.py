@@ -22,7 +22,9 @@ class NothingListed(EmptyState):
 
     def wait_for_queue(self) -> None:
         self.title.setText("One moment")
-        self.advice.setText("The item that the judge most likely got wrong will come first.")
+        self.advice.setText(
+            "The likeliest mistake will come first. To label other items meanwhile, press J."
+        )
         self.audit.hide()
 
     def explain(self, view: RunView, selection: Selection, is_searching: bool) -> None:

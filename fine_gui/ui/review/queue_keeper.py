@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # A list that opens in the right order spends no label on a wrong first item. That is worth a
 # short wait, though not for a large run, whose first ordering would take longer anyway.
-WAIT_MILLISECONDS = 3000
+WAIT_MILLISECONDS = 6000
 _WAITS_BELOW = 5000  # items
 _TEXTS_AHEAD = 30
 _TOO_EARLY = "This item came up before the likely mistakes were found."
@@ -96,6 +96,10 @@ class QueueKeeper(QObject):
             return []
         return positions
 
+    def end_wait(self) -> None:
+        self._waiting.stop()
+        self.wait_ended.emit()
+
     def show_current(self) -> None:
         if not self.is_on:
             return
@@ -145,8 +149,7 @@ class QueueKeeper(QObject):
         has_new_order = self._queue.ordering is not self.ordering
         self.ordering = self._queue.ordering
         if not self._model.positions:
-            self._waiting.stop()
-            self.wait_ended.emit()
+            self.end_wait()
         elif has_new_order and self.ordering:
             staying = self._rows_that_stay()
             above = set(self._model.positions[:staying])

@@ -79,6 +79,12 @@ class ReviewScreen(ReviewBrowser):
             self._filter(wanted=None)
         self.setFocus()
 
+    def step(self, rows: int) -> None:
+        if self.keeper.is_waiting:
+            self.keeper.end_wait()
+        else:
+            super().step(rows)
+
     def reveal(self, position: int) -> None:
         self.keeper.bring_back(position)
         if position not in self.model.positions:
