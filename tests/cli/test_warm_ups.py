@@ -4,6 +4,7 @@ import pytest
 
 from fine_gui.cli.studies import opened
 from fine_gui.services.audit import auditing, warming_up
+from fine_gui.services.mistakes.warm_up_finder import WarmUpFinder
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import find_run
 from fine_gui.storage.audits import list_audits
@@ -130,9 +131,9 @@ def test_two_people_who_freeze_at_once_share_one_sample(
     with opened(location) as shared:
         view = load_view(shared, find_run(shared)).snapshot()
         (read_early,) = list_audits(shared, view.run.id)
-        first = auditing.deal(shared, read_early, view, 70)
+        first = auditing.deal(shared, read_early, view, 70, WarmUpFinder())
         # The second looked for a freeze just before the first one stored it.
         monkeypatch.setattr(warming_up.stored, "as_stored_now", lambda _, audit: audit)
-        second = auditing.deal(shared, read_early, view, 70)
+        second = auditing.deal(shared, read_early, view, 70, WarmUpFinder())
         assert (second.audit.id, second.next) == (first.audit.id, first.next)
         assert [audit.first_id for audit in list_audits(shared, view.run.id)] == [read_early.id]

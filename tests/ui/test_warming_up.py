@@ -3,7 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import Qt
 
-from fine_gui.services.audit import warming_up
+from fine_gui.services.mistakes import warm_up_finder
 from fine_gui.services.scores.audit_wording import WARMING_UP
 from tests.support.audits import Auditor
 from tests.support.warm_ups import BUDGET, results, true_labels
@@ -31,7 +31,7 @@ def test_a_warm_up_can_be_left_and_survives_a_restart_and_an_undo_across_the_fre
             threading.Event().wait(0.01)
 
     with monkeypatch.context() as patch:
-        patch.setattr(warming_up, "load_finder", load_until_cancelled)
+        patch.setattr(warm_up_finder, "load_finder", load_until_cancelled)
         user.click(audit.setup.earlier[0].enter)
         user.wait(audit.preparing.isVisible)
         assert audit.preparing.step.text() == "Reading the answers"

@@ -16,7 +16,7 @@ from fine_gui.scoring.outcomes import Lens
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import AuditState, audit_states, audit_to_continue
-from fine_gui.services.audit.warming_up import WarmUpModel
+from fine_gui.services.mistakes.warm_up_finder import WarmUpFinder
 from fine_gui.services.review.run_view import Snapshot, load_texts, load_view
 from fine_gui.services.scores.audit_overview import in_line_with_best
 from fine_gui.services.scores.audit_wording import (
@@ -72,7 +72,7 @@ def handle(options: Namespace) -> int:
         return handle_proof(options)
     with opened(options.study) as study:
         with passing_task() as task:
-            state, view = _start_or_continue(study, options, WarmUpModel(task))
+            state, view = _start_or_continue(study, options, WarmUpFinder(task))
         texts = load_texts(study, view.run, state.next)
         figures = find_best(study, view)
 
@@ -124,7 +124,7 @@ def handle(options: Namespace) -> int:
 
 
 def _start_or_continue(
-    study: Study, options: Namespace, model: WarmUpModel
+    study: Study, options: Namespace, model: WarmUpFinder
 ) -> tuple[AuditState, Snapshot]:
     goal = Goal(options.margin, options.budget) if options.margin or options.budget else None
     run = find_run(study, options.run)

@@ -120,9 +120,7 @@ def as_stored_now(study: Study, audit: Audit) -> Audit:
     return stored.as_stored_now(study, audit)
 
 
-def deal(
-    study: Study, audit: Audit, view: Snapshot, count: int = 1, model: WarmUpModel | None = None
-) -> AuditState:
+def deal(study: Study, audit: Audit, view: Snapshot, count: int, model: WarmUpModel) -> AuditState:
     """Deal the next items to label. During a warm-up, the snapshot needs its outcomes.
 
     The draws are stored before they are shown, so that nobody can skip an item by restarting.
@@ -132,7 +130,7 @@ def deal(
         dealer = caught_up(audit, view.labels)
         if dealer.is_done():
             return AuditState(audit, dealer.estimate())
-        audit = warm_up(study, audit, view, count, model or WarmUpModel())
+        audit = warm_up(study, audit, view, count, model)
     if audit.is_warming_up:
         waiting = warm_up_of(audit, view.labels).waiting
         return replace(warming_state(audit, view.labels), next=tuple(waiting[:count]))
@@ -146,7 +144,7 @@ def deal(
 
 
 def deal_and_check(
-    study: Study, audit: Audit, view: Snapshot, count: int = 1, model: WarmUpModel | None = None
+    study: Study, audit: Audit, view: Snapshot, count: int, model: WarmUpModel
 ) -> AuditState:
     """Deal, after matching the audit against the run's replies and corrections.
 

@@ -3,6 +3,8 @@
 import uuid
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from typing import Protocol
 
 from fine_gui.domain.audits import Audit
 from fine_gui.scoring.audit import Labels
@@ -10,25 +12,22 @@ from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.warm_up import WarmUp
 from fine_gui.services.audit.audit_states import PlacedAudit, answers_hash, own_lens, warm_up_of
 from fine_gui.services.audit.frames import frame_for
-from fine_gui.services.mistakes.finder import Finder, load_finder
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
-from fine_gui.services.tasks import Task
 from fine_gui.storage import audits as stored
 
 
-class WarmUpModel:
-    """The mistake finder for one audit. It is slow to load, so that waits until it is needed."""
+class WarmUpModel(Protocol):
+    """It is handed in, since the mistake finder builds on what audits know."""
 
-    def __init__(self, task: Task | None = None) -> None:
-        self.task = task or Task()
-        self._finder: Finder | None = None
+    def least_sure(
+        self, study: Study, view: Snapshot, labels: Labels, among: Iterable[int], count: int
+    ) -> list[int]:
+        """The items that are hardest to call, or none if it has nothing to go on."""
 
-    def load(self, study: Study, view: Snapshot, audit: Audit) -> Finder:
-        """Once is enough: a warm-up deals only answers that the run had when the audit began."""
-        if self._finder is None:
-            self._finder = load_finder(study, replace(view, lens=own_lens(audit)), self.task)
-        return self._finder
+
+def as_the_audit_sees(view: Snapshot, audit: Audit) -> Snapshot:
+    return replace(view, lens=own_lens(audit))
 
 
 def warm_up(study: Study, audit: Audit, view: Snapshot, count: int, model: WarmUpModel) -> Audit:
@@ -39,12 +38,8 @@ def warm_up(study: Study, audit: Audit, view: Snapshot, count: int, model: WarmU
     if not audit.is_warming_up:
         return PlacedAudit(audit, view).audit
 
-    def least_sure(labels: Labels, among: Iterable[int], size: int) -> list[int]:
-        finder = model.load(study, view, audit)
-        return finder.least_sure(labels, among, size) if finder.can_learn else []
-
     dealer = warm_up_of(audit, view.labels)
-    goes_on = dealer.deal(count, least_sure)
+    goes_on = dealer.deal(count, partial(model.least_sure, study, as_the_audit_sees(view, audit)))
     if new_draws := dealer.dealt[len(audit.dealt) :]:
         stored.add_draws(study, audit.id, len(audit.dealt), new_draws)
     if goes_on:
@@ -54,7 +49,7 @@ def warm_up(study: Study, audit: Audit, view: Snapshot, count: int, model: WarmU
 
 def _frozen(audit: Audit, view: Snapshot, dealer: WarmUp) -> Audit:
     """It takes the run as it is now, with any items, corrections and labels that have come."""
-    its_view = replace(view, lens=own_lens(audit))
+    its_view = as_the_audit_sees(view, audit)
     frame = frame_for(its_view, Metric(audit.frame.metric), audit.seed, warm_up=dealer.items)
     return replace(
         audit,

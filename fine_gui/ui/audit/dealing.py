@@ -6,7 +6,8 @@ from fine_gui.domain.audits import Audit
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import AuditState
 from fine_gui.services.audit.dealing_ahead import DealtAhead, deal_ahead
-from fine_gui.services.audit.warming_up import WarmUpModel
+from fine_gui.services.audit.warming_up import as_the_audit_sees
+from fine_gui.services.mistakes.warm_up_finder import WarmUpFinder
 from fine_gui.services.review.run_view import RunView, Snapshot
 from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
@@ -19,7 +20,7 @@ GetAudit = Callable[[Study, Snapshot], Audit | None]
 class AuditDealing:
     def __init__(self, jobs: AuditJobs) -> None:
         self._jobs = jobs
-        self._model = WarmUpModel()
+        self._model = WarmUpFinder()
         self._others_may_have_dealt = False
         self._corrections_checked = 0  # the view's count when the audit was last matched to it
         jobs.worker.closing.connect(self.stop)
@@ -38,7 +39,8 @@ class AuditDealing:
                 return None
             ahead = deal_ahead(study, audit, view, model, checks=True)
             if ahead.state.is_warming_up:
-                model.load(study, view, audit)  # now, or a later label would wait for it
+                # Now, or a later label would wait for it.
+                model.load(study, as_the_audit_sees(view, audit))
             return ahead
 
         self._jobs.run(work, then, changes=StudyChanges(audits=True))
@@ -47,7 +49,7 @@ class AuditDealing:
     def stop(self) -> None:
         """Cancel a model that is loading, and let go of one that is loaded."""
         self._model.task.cancel()
-        self._model = WarmUpModel()
+        self._model = WarmUpFinder()
 
     def read_again(self) -> None:
         """A command or a teammate may work on the same audit."""
