@@ -113,7 +113,7 @@ def list_audits(study: Study, run_id: str) -> list[Audit]:
     """
     with study.reading() as connection:
         rows = _rows(connection, run_id, _SCORE_AUDIT, _WARM_UP)
-        audits = []
+        audits: list[Audit] = []
         for row in rows:
             frozen = [each for each in rows if each.plan.get("warm_up_id") == row.id]
             if frozen:
