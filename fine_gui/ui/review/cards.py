@@ -115,7 +115,7 @@ class AnswerCard(QFrame):
 
     def hide_verdict(self) -> None:
         self.show_others("")
-        self.judge.say("The verdict is hidden in a blind audit.")
+        self.judge.say("The verdict is hidden while you label blind.")
         self.verdict.say("")
         self.raw.show_text("")
         self.other_reading.say("")

@@ -35,7 +35,7 @@ class TopBar(QFrame):
         self.location = Line(role="muted")
         self.run = NamePicker("Run")
         self.tabs = _run_tabs()
-        self.blind = Line("The judge's verdicts are hidden, so that they cannot sway you.", "muted")
+        self.blind = Line("All verdicts are hidden, so that they cannot sway you.", "muted")
         self._judge_caption = Text("Judge", "muted")
         self._judge_caption.setToolTip(tip(_WHAT_A_JUDGE_IS))
         self.judge = NamePicker("Judge")
