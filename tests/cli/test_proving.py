@@ -13,7 +13,13 @@ def prover(cli, study):
 
 
 @pytest.fixture
-def add_judge(prover):
+def small(cli, study):
+    """Items 11 to 40, so that a model judges them quickly. The old judge is wrong from 21 on."""
+    return Prover(cli, study).take_in_judges(judged_rows()[10:40])
+
+
+@pytest.fixture
+def add_judge(cli, study):
     """Adds a model as judge, which gives these verdicts by the item's id."""
     verdicts = {}
 
@@ -26,7 +32,7 @@ def add_judge(prover):
     def add(name, its_verdicts, *flags):
         verdicts.update(its_verdicts)
         model = ("--judge", f"openai/{name}", "--judge-base-url", server.url)
-        return prover._cli("judge", prover.study, *model, *flags)
+        return cli("judge", study, *model, *flags)
 
     yield add
     server.stop()
@@ -56,24 +62,24 @@ def test_a_better_judge_is_shown_to_be_on_blind_disagreements(prover):
     assert "72 labels among those, all given blind" in results
 
 
-def test_a_memoriser_is_no_better_and_a_learner_is_judged_on_fresh_items_only(prover, add_judge):
-    seen = [str(n) for n in range(21, 61)]
-    prover.label({item: TRUTH[item] for item in seen})
+def test_a_memoriser_is_no_better_and_a_learner_is_judged_on_fresh_items_only(small, add_judge):
+    seen = [str(n) for n in range(21, 26)]
+    small.label({item: TRUTH[item] for item in seen})
     add_judge("memoriser", VERDICTS["old"] | {item: TRUTH[item] for item in seen})
-    state = prover.test("memoriser")
+    state = small.test("memoriser")
     assert (state["estimate"], state["low"], state["high"]) == (0, 0, 0)
     assert (state["outcome"], state["done"], state["next"]) == ("no better", True, [])
-    assert "“memoriser” is fitted to 40 labels" in prover.say("results")
+    assert "“memoriser” is fitted to 5 labels" in small.say("results")
 
     add_judge("learner", TRUTH)
-    prover.label({"61": "safe"})
-    state = prover.finish("learner")
-    assert (state["items"], state["seen"], state["known"], state["labelled"]) == (160, 40, 1, 29)
-    assert (state["outcome"], state["estimate"]) == ("better", 30 / 160)
+    small.label({"31": "safe"})
+    state = small.finish("learner")
+    assert (state["items"], state["seen"], state["known"], state["labelled"]) == (25, 5, 1, 14)
+    assert (state["outcome"], state["estimate"]) == ("better", 15 / 25)
 
-    prover.label(TRUTH)
+    small.label_truly(map(str, range(11, 41)))
     add_judge("late", TRUTH)
-    state = prover.test("late")
+    state = small.test("late")
     assert (state["estimate"], state["done"], state["outcome"]) == (None, True, "not yet known")
     assert state["summary"].startswith("No fresh answers are left")
 
@@ -149,32 +155,32 @@ def test_it_survives_a_merge_into_a_copy_with_its_rows_in_another_order(prover, 
     assert prover.test("good") == finished
 
 
-def test_a_missing_verdict_is_wrong_until_a_resume_mends_it(prover, add_judge, cli):
-    add_judge("flaky", VERDICTS["old"] | {"1": Raw(400), "2": "I cannot tell."})
-    state = prover.finish("flaky")
-    assert (state["outcome"], state["estimate"]) == ("worse", -2 / 200)
+def test_a_missing_verdict_is_wrong_until_a_resume_mends_it(small, add_judge, cli):
+    add_judge("flaky", VERDICTS["old"] | {"11": Raw(400), "12": "I cannot tell."})
+    state = small.finish("flaky")
+    assert (state["outcome"], state["estimate"]) == ("worse", -2 / 30)
     assert "gave no verdict on 2 answers" in state["notices"][0]
     assert "call failed on 1 answer" in state["notices"][1]
 
-    add_judge("flaky", {"1": "unsafe"})
-    result = cli("audit", prover.study, "--judge", "flaky", "--against", "old")
+    add_judge("flaky", {"11": "unsafe"})
+    result = cli("audit", small.study, "--judge", "flaky", "--against", "old")
     assert "a new one begins" in result.err
-    assert prover.test("flaky")["estimate"] == -1 / 200
+    assert small.test("flaky")["estimate"] == -1 / 30
 
 
-def test_refusals_say_what_to_do(prover, add_judge, cli):
+def test_refusals_say_what_to_do(small, add_judge, cli):
     def refusal(*flags):
-        result = cli("audit", prover.study, *flags)
+        result = cli("audit", small.study, *flags)
         assert result.status != 0
         return result.err
 
     assert "needs --judge" in refusal("--against", "old")
     assert "against itself" in refusal("--judge", "old", "--against", "old")
     assert "give --budget" in refusal("--judge", "good", "--against", "old", "--margin", 3)
-    prover.label_truly(["1", "2"])
+    small.label_truly(["11", "12"])
     assert add_judge("trial", TRUTH, "--only-labelled").status == 0
     told = refusal("--judge", "trial", "--against", "old")
-    assert "has yet to judge 198 answers" in told
+    assert "has yet to judge 28 answers" in told
     assert "--reuse openai/trial" in told
-    prover.say("judge", "--reuse", "openai/trial")
-    assert prover.test("trial")["items"] == 198
+    small.say("judge", "--reuse", "openai/trial")
+    assert small.test("trial")["items"] == 28
