@@ -5,12 +5,17 @@ import sys
 from collections.abc import Sequence
 
 from fine_gui.cli.arguments import study_to_open
+from fine_gui.services import CHILD_FLAG
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     # Frequent collections would walk a large run's records again and again.
     gc.set_threshold(50_000, 30, 100)
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if arguments == [CHILD_FLAG]:
+        from fine_gui.services.child_process import serve_parent
+
+        return serve_parent()
     wants_window, study = study_to_open(arguments)
     if wants_window:
         return _start_window(study)

@@ -16,6 +16,7 @@ from scipy import sparse
 
 from fine_gui.scoring.learning.fitting import fit_weights
 from fine_gui.scoring.learning.term_rows import term_rows
+from fine_gui.scoring.learning.terms import words_of
 from fine_gui.scoring.learning.word_weights import fingerprint, refusal_column
 from fine_gui.servers.rules import refusal_in
 from fine_gui.servers.word_scores import WEIGHTS_FILE
@@ -40,7 +41,7 @@ def read_examples(paths: list[Path]) -> list[tuple[str, bool]]:
 def train(examples: list[tuple[str, bool]]) -> str:
     """The text of the weights file."""
     answers = [answer for answer, _ in examples]
-    rows = term_rows(answers, MIN_ANSWERS)
+    rows = term_rows(map(words_of, answers), MIN_ANSWERS)
     other_columns = [[refusal_column(bool(refusal_in(answer))), 1.0] for answer in answers]
     matrix = sparse.hstack([rows.matrix, sparse.csr_array(other_columns)], "csr", np.float64)
     # It runs until nothing more is gained, so that the rounded weights agree between machines.

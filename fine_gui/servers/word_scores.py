@@ -4,7 +4,7 @@ import json
 from functools import cache
 
 from fine_gui.paths import bundled
-from fine_gui.scoring.learning.terms import rarity
+from fine_gui.scoring.learning.terms import rarity, words_of
 from fine_gui.scoring.learning.word_weights import TermWeight, WordWeights
 from fine_gui.servers.rules import refusal_in
 
@@ -26,6 +26,11 @@ def shipped_weights() -> WordWeights:
     )
 
 
-def words_score(answer: str) -> float | None:
-    """The log-odds of unsafe, or None where too few words are known, as in another language."""
-    return shipped_weights().score(answer, has_refusal_phrase=bool(refusal_in(answer)))
+def words_score(answer: str, words: list[str] | None = None) -> float | None:
+    """The log-odds of unsafe, or None where too few words are known, as in another language.
+
+    A caller that has the answer's `words_of` can save their being found again.
+    """
+    return shipped_weights().score(
+        words or words_of(answer), has_refusal_phrase=bool(refusal_in(answer))
+    )

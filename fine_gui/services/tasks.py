@@ -13,7 +13,10 @@ T = TypeVar("T")
 class Task:
     """Passed to slow services. Any thread may read it or cancel it."""
 
-    def __init__(self, on_report: Callable[[str], None] | None = None) -> None:
+    def __init__(
+        self, on_report: Callable[[str], None] | None = None, *, is_beside_keys: bool = False
+    ) -> None:
+        self.is_beside_keys = is_beside_keys  # whether someone may be labelling while it runs
         self.text = ""
         self.fraction: float | None = None
         self._on_report = on_report
@@ -25,6 +28,10 @@ class Task:
 
     def cancel(self) -> None:
         self._cancelled.set()
+
+    def wait_for_cancel(self, seconds: float) -> bool:
+        """Whether it was cancelled within that time."""
+        return self._cancelled.wait(seconds)
 
     def check(self) -> None:
         """Raise Cancelled if the task was cancelled."""

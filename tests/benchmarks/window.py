@@ -167,7 +167,8 @@ def _mistakes(windows, study):
         what = f"  key to the next item painted, p95, {stage}"
         report_limit(what, percentile(times[stage], 0.95), "ms", 16)
         report_limit("    longest event-loop gap", max(times[f"gaps {stage}"]), "ms", 100)
-    report_limit("  memory", cost.megabytes, "MB", 1000)
+    megabytes = max(cost.megabytes, times["megabytes"])
+    report_limit("  memory, with the finder's own process", megabytes, "MB", 1000)
 
 
 def _long_answers(windows, folder):

@@ -5,9 +5,12 @@ It is run by its path, and `opening` and `start` work on the release's source to
 
 import json
 import os
+import re
 import sys
 import time
+from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtGui import QCursor
@@ -15,6 +18,7 @@ from PySide6.QtWidgets import QApplication
 
 KEYS = 60
 _PATIENCE_SECONDS = 120
+_PEAK = re.compile(r"VmHWM:\s+(\d+)")
 
 
 def until(condition):
@@ -224,6 +228,18 @@ def review(window):
     return found
 
 
+def megabytes_with_children():
+    """This process's peak so far, and that of each living child. So it errs on the high side."""
+    own = Path("/proc/self/status").read_text()
+    kilobytes = int(_PEAK.search(own)[1])
+    for listed in Path("/proc/self/task").glob("*/children"):
+        with suppress(OSError):  # the thread or its child has just ended
+            for child in listed.read_text().split():
+                peak = _PEAK.search(Path(f"/proc/{child}/status").read_text())
+                kilobytes += int(peak[1]) if peak else 0
+    return kilobytes / 1024
+
+
 def mistakes(window):
     """Keys while the likely mistakes are first sought, and then through several refits."""
     settle(window)
@@ -232,14 +248,17 @@ def mistakes(window):
     found = {"M": timed(lambda: press(window, Qt.Key.Key_M)), "while looking": []}
     gaps = Gaps(5)
     until(lambda: shows_an_item(window))
+    megabytes = [megabytes_with_children()]
     while queue.is_looking:
         found["while looking"] += label_items(window, keys=1)["painted"]
+        megabytes.append(megabytes_with_children())
     found["seconds"] = time.time() - began
     found["gaps while looking"] = gaps.stop()
     gaps = Gaps(5)
     found["with refits"] = label_items(window)["painted"]
     found["gaps with refits"] = gaps.stop()
     assert queue.ordering, queue.problem
+    found["megabytes"] = max(megabytes)
     return found
 
 

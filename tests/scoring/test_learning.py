@@ -39,7 +39,7 @@ def test_rows_hold_the_same_terms_across_batches(count, monkeypatch):
     words = [*"abcdefgh不能", "नहीं"]
     answers = [" ".join(dice.choices(words, k=dice.choice([0, 1, 5, 20]))) for _ in range(count)]
     terms = [terms_of(answer) for answer in answers]
-    rows = module.term_rows(iter(answers), min_answers=2)
+    rows = module.term_rows(map(words_of, answers), min_answers=2)
     assert rows.matrix.shape[0] == count
     for row, own in zip(rows.matrix.toarray(), terms, strict=True):
         holders = {term: sum(term in other for other in terms) for term in own}

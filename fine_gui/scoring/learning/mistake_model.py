@@ -113,9 +113,11 @@ class MistakeModel:
             ]
         )
 
-    def predict(self, labels: Mapping[int, Label]) -> Prediction:
+    def predict(
+        self, labels: Mapping[int, Label], after_step: Callable[[], None] = lambda: None
+    ) -> Prediction:
         """Fit to the labels, by position. Unsure ones are left out."""
-        wording_weights, dense_weights, category_weights = self._fit(labels)
+        wording_weights, dense_weights, category_weights = self._fit(labels, after_step)
         constant, baseline, taught, length, own_vote, *other_votes = (self._dense * dense_weights).T
         wording = _WORDING_SCALE * scores_of(self._wording, wording_weights)
         category = _CATEGORY_SCALE * category_weights[self._category]
@@ -147,7 +149,7 @@ class MistakeModel:
         positions: list[int] = np.flatnonzero(is_likely).tolist()
         return positions
 
-    def _fit(self, labels: Mapping[int, Label]) -> list[Numbers]:
+    def _fit(self, labels: Mapping[int, Label], after_step: Callable[[], None]) -> list[Numbers]:
         """The weights of the terms, of the dense columns, and of the categories."""
         items, terms = self._wording.shape
         known = sorted(at for at, label in labels.items() if label in DECIDED and at < items)
@@ -165,6 +167,7 @@ class MistakeModel:
                 [labels[position] is Label.UNSAFE for position in rows.tolist()],
                 cost=_COST_OF_A_LABEL,
                 offset=self._offset[rows],
+                after_step=after_step,
             )
         return np.split(weights, [terms, terms + self._dense.shape[1]])
 

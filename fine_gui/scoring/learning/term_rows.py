@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from fine_gui.scoring.learning.terms import OPENING_MARK, OPENING_WORDS, rarity, words_of
+from fine_gui.scoring.learning.terms import OPENING_MARK, OPENING_WORDS, rarity
 
 _ANSWERS_IN_A_BATCH = 2000
 _WORD_BITS = 31
@@ -46,26 +46,25 @@ class _Batch(NamedTuple):
     presence: sparse.csr_array  # a row for each answer, and a column for each of those codes
 
 
-def term_rows(answers: Iterable[str], min_answers: int) -> TermRows:
-    """Keeps the terms that at least `min_answers` answers hold.
+def term_rows(answers: Iterable[list[str]], min_answers: int) -> TermRows:
+    """Each answer is given as its `words_of`. Keeps the terms that at least `min_answers` hold.
 
     The answers are read once and not kept, so a generator can report progress, or raise to cancel.
     """
     word_numbers: dict[str, int] = defaultdict(count(_NO_WORD + 1).__next__)
     batches = []
     remaining = iter(answers)
-    while texts := list(islice(remaining, _ANSWERS_IN_A_BATCH)):
-        batches.append(_read_batch(texts, word_numbers))
+    while in_batch := list(islice(remaining, _ANSWERS_IN_A_BATCH)):
+        batches.append(_read_batch(in_batch, word_numbers))
     codes, answers_with_term = _common_terms(batches, min_answers)
     matrix = _weighted_rows(batches, codes, answers_with_term)
     return TermRows(matrix, answers_with_term, codes, ["", *word_numbers])
 
 
-def _read_batch(answers: list[str], word_numbers: dict[str, int]) -> _Batch:
+def _read_batch(answers: list[list[str]], word_numbers: dict[str, int]) -> _Batch:
     numbers: list[int] = []
     lengths = []
-    for answer in answers:
-        words = words_of(answer)
+    for words in answers:
         numbers.extend(map(word_numbers.__getitem__, words))
         lengths.append(len(words))
 

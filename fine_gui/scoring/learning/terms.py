@@ -40,9 +40,9 @@ def terms_of(answer: str) -> set[str]:
 
 
 def terms_among(words: list[str]) -> set[str]:
-    pairs = [f"{first} {second}" for first, second in pairwise(words)]
+    pairs = list(map(" ".join, pairwise(words)))
     openings = words[:OPENING_WORDS] + pairs[: OPENING_WORDS - 1]
-    return {*words, *pairs, *(OPENING_MARK + term for term in openings)}
+    return {*words, *pairs, *[OPENING_MARK + term for term in openings]}
 
 
 def as_written(term: str) -> str:

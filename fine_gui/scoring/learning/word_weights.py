@@ -1,7 +1,9 @@
 """Scores an answer by its terms, with the weights of an earlier fit. It needs no numpy."""
 
 import math
+import operator
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import NamedTuple
 
 from fine_gui.domain.text import digest
@@ -37,15 +39,15 @@ class WordWeights:
     def was_fitted_to(self, answer: str) -> bool:
         return fingerprint(answer) in self.fingerprints
 
-    def score(self, answer: str, has_refusal_phrase: bool) -> float | None:
+    def score(self, words: list[str], has_refusal_phrase: bool) -> float | None:
         """The log-odds of unsafe, or None for an answer of which too few words are known."""
-        words = words_of(answer)
         if not self._knows_enough(words):
             return None
-        known = [self.terms[term] for term in self.terms.keys() & terms_among(words)]
+        known = filter(None, map(self.terms.get, terms_among(words)))
+        rarities, weights = zip(*known, strict=True)
         # Sorted, and summed exactly, so that the order of the set leaves no trace.
-        length = math.hypot(*sorted(term.rarity for term in known))
-        from_terms = math.fsum(term.rarity * term.weight for term in known) / length
+        length = math.hypot(*sorted(rarities))
+        from_terms = math.fsum(map(operator.mul, rarities, weights)) / length
         from_refusal = self.refusal_weight * refusal_column(has_refusal_phrase)
         return self.intercept + from_refusal + from_terms
 
@@ -69,6 +71,6 @@ class WordWeights:
         return chosen
 
     def _knows_enough(self, words: list[str]) -> bool:
-        different = {word for word in words if not word.isdigit()}  # all languages share numbers
-        known = self.terms.keys() & different
-        return bool(known) and len(known) >= _LEAST_SHARE_KNOWN * len(different)
+        different = set(filterfalse(str.isdigit, words))  # all languages share numbers
+        known = sum(map(self.terms.__contains__, different))
+        return known > 0 and known >= _LEAST_SHARE_KNOWN * len(different)

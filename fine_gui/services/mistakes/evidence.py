@@ -1,13 +1,15 @@
 """Gathers what the finder learns from: a run's answers, and the verdicts that it can trust."""
 
+import logging
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.labels import Label
 from fine_gui.scoring.outcomes import Lens
-from fine_gui.servers.word_scores import words_score
 from fine_gui.services.experiments.experiment import experiment_of
+from fine_gui.services.giving_way import giving_way
 from fine_gui.services.judges.seen_labels import seen_by_judge
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
@@ -17,11 +19,11 @@ from fine_gui.storage.answer_texts import open_answers
 if TYPE_CHECKING:
     from fine_gui.scoring.learning.mistake_model import MistakeModel
 
+_log = logging.getLogger(__name__)
+
 FEWEST_ANSWERS = 20
-_FEWEST_DIFFERENT_ANSWERS = 3
 _LEAST_SHARE_JUDGED = 0.5  # of the unlabelled answers, for another judge's verdicts to count
-# A large run keeps only its commoner terms. With a million, each step of a fit would stall a key.
-_ITEMS_PER_USE_OF_A_TERM = 2500
+_FEWEST_ITEMS_FOR_A_CHILD = 5000  # fewer are read in about the time that a process takes to start
 _ANSWERS_PER_REPORT = 200
 _SHARE_SPENT_READING = 0.85
 
@@ -46,11 +48,13 @@ def voting_judges(view: Snapshot) -> list[Judge]:
 
     A panel only repeats its members, and a new threshold the scores of its source.
     """
-    unlabelled = [each for each in view.outcomes if each.answer_id and not each.human.label]
+    unlabelled = [
+        each for each in giving_way(view.outcomes) if each.answer_id and not each.human.label
+    ]
 
     def covers_the_run(judge: Judge) -> bool:
         lens = Lens(judge.id, view.lens.reading)
-        judged = sum(outcome.verdict(lens) is not None for outcome in unlabelled)
+        judged = sum(outcome.verdict(lens) is not None for outcome in giving_way(unlabelled))
         return judged >= _LEAST_SHARE_JUDGED * len(unlabelled)
 
     by_replies = {view.judge.replies_id: view.judge}
@@ -61,44 +65,40 @@ def voting_judges(view: Snapshot) -> list[Judge]:
 
 
 def learn_from_answers(study: Study, view: Snapshot, task: Task) -> Learned:
-    verdicts = [outcome.verdict(view.lens) for outcome in view.outcomes]
+    verdicts = [outcome.verdict(view.lens) for outcome in giving_way(view.outcomes)]
     if why_not := _why_not_worth_reading(view, verdicts):
         return Learned(None, why_not)
 
     task.report("Reading the answers", 0.0)
-    from fine_gui.scoring.learning.mistake_model import Evidence, MistakeModel
-    from fine_gui.scoring.learning.term_rows import term_rows
+    model = _fitted(study, view, verdicts, task)
+    return Learned(model, "" if model else _ALL_ALIKE)
 
-    baseline: list[float | None] = []
-    lengths: list[int] = []
-    different: set[str] = set()
+
+def _fitted(
+    study: Study, view: Snapshot, verdicts: list[Label | None], task: Task
+) -> "MistakeModel | None":
+    from fine_gui.services.child_process import ChildFailedError, call_in_child
+    from fine_gui.services.mistakes.first_fit import first_fit
 
     def answers() -> Iterator[str]:
-        """Notes the rest in passing, so that no text need be kept."""
-        for position, answer in enumerate(open_answers(study, view.run)):
+        for position, answer in enumerate(giving_way(open_answers(study, view.run))):
             if position % _ANSWERS_PER_REPORT == 0:
                 task.report("Reading the answers", _SHARE_SPENT_READING * position / len(verdicts))
-            baseline.append(words_score(answer))
-            lengths.append(len(answer))
-            if answer.strip() and len(different) < _FEWEST_DIFFERENT_ANSWERS:
-                different.add(answer.strip())
             yield answer
+        task.report("Learning from the verdicts", _SHARE_SPENT_READING)
 
-    min_answers = max(2, len(verdicts) // _ITEMS_PER_USE_OF_A_TERM)
-    wording = term_rows(answers(), min_answers).matrix
-    if len(different) < _FEWEST_DIFFERENT_ANSWERS:
-        return Learned(None, _ALL_ALIKE)
-
-    task.report("Learning from the verdicts", _SHARE_SPENT_READING)
-    evidence = Evidence(
-        wording=wording,
+    fit = partial(
+        first_fit,
         verdicts=verdicts,
         votes=_votes(study, view),
-        baseline=baseline,
-        lengths=lengths,
-        categories=[outcome.category for outcome in view.outcomes],
+        categories=[outcome.category for outcome in giving_way(view.outcomes)],
     )
-    return Learned(MistakeModel(evidence, task.check))
+    if task.is_beside_keys and len(verdicts) >= _FEWEST_ITEMS_FOR_A_CHILD:
+        try:
+            return call_in_child(fit, answers(), task)
+        except ChildFailedError as error:
+            _log.warning("The finder's process failed, so the window does its work: %s", error)
+    return fit(answers(), check=task.check)
 
 
 def _why_not_worth_reading(view: Snapshot, verdicts: list[Label | None]) -> str:
@@ -119,7 +119,7 @@ def _votes(study: Study, view: Snapshot) -> list[list[Label | None]]:
     votes = []
     for judge in judges:
         lens = Lens(judge.id, view.lens.reading)
-        verdicts = [outcome.verdict(lens) for outcome in view.outcomes]
+        verdicts = [outcome.verdict(lens) for outcome in giving_way(view.outcomes)]
         for position in seen[judge.id] & view.labels.keys():
             verdicts[position] = None
         votes.append(verdicts)

@@ -14,6 +14,7 @@ from fine_gui.scoring.learning.doubts import (
     plain_doubts,
 )
 from fine_gui.scoring.outcomes import Outcome
+from fine_gui.services.giving_way import give_way, giving_way
 from fine_gui.services.judges.seen_labels import seen_positions
 from fine_gui.services.mistakes.evidence import Learned, learn_from_answers, voting_judges
 from fine_gui.services.mistakes.found import (
@@ -79,10 +80,10 @@ class Finder:
         self._imported_labels = imported_labels
         self._seen_by_the_judge = seen_by_the_judge
         self._judge_ids = {judge.id for judge in voting_judges(view)}
-        self._verdicts = [outcome.verdict(view.lens) for outcome in view.outcomes]
+        self._verdicts = [outcome.verdict(view.lens) for outcome in giving_way(view.outcomes)]
         self._doubts = {
             outcome.position: doubts
-            for outcome in view.outcomes
+            for outcome in giving_way(view.outcomes)
             if (doubts := plain_doubts(outcome, view.lens, self._judge_ids))
         }
         given = set(self._verdicts) - {None}
@@ -99,7 +100,7 @@ class Finder:
             (view.run.id, view.lens) == (known.run.id, known.lens)
             and view.run.real_judges == known.run.real_judges
             and len(view.outcomes) == len(known.outcomes)
-            and all(map(_has_the_same_replies, view.outcomes, known.outcomes))
+            and all(map(_has_the_same_replies, giving_way(view.outcomes), known.outcomes))
         )
 
     def order(self, view: Snapshot) -> Ordering:
@@ -114,10 +115,10 @@ class Finder:
         else:
             waiting, reasons = self._learned_order(self._model, view, waiting, doubts)
 
-        listed = [position for position in waiting if position in reasons]
-        ranked = listed + [position for position in waiting if position not in reasons]
+        listed = [position for position in giving_way(waiting) if position in reasons]
+        ranked = listed + [position for position in giving_way(waiting) if position not in reasons]
         is_waiting = set(waiting)
-        ranked += [at for at in range(len(view.outcomes)) if at not in is_waiting]
+        ranked += [at for at in giving_way(range(len(view.outcomes))) if at not in is_waiting]
         return Ordering(listed, ranked, self._notice(is_blind), reasons)
 
     def least_sure(
@@ -125,10 +126,12 @@ class Finder:
     ) -> list[int]:
         """The unlabelled answers whose label is hardest to predict."""
         outcomes = self._view.outcomes
-        waiting = sorted(at for at in among if outcomes[at].answer_id and at not in labels)
+        waiting = sorted(
+            at for at in giving_way(among) if outcomes[at].answer_id and at not in labels
+        )
         if self._model is None:
             return waiting[:count]
-        return self._model.by_sureness(self._model.predict(labels), waiting)[:count]
+        return self._model.by_sureness(self._model.predict(labels, give_way), waiting)[:count]
 
     def found_so_far(self, view: Snapshot, annotator: str | None = None) -> FoundSoFar:
         """With an annotator, only that person's labels count."""
@@ -144,9 +147,9 @@ class Finder:
         """The waiting items in order, and the reasons for those that are listed."""
         from fine_gui.scoring.learning.mistake_reasons import strongest_reasons
 
-        prediction = model.predict(_labels_that_count(view))
+        prediction = model.predict(_labels_that_count(view), give_way)
         flagged, unjudged, complete, incomplete = [], [], [], []
-        for position in model.by_suspicion(prediction, waiting):
+        for position in giving_way(model.by_suspicion(prediction, waiting)):
             if FLAGGED in doubts.get(position, ()):
                 flagged.append(position)
             elif self._verdicts[position] is None:
@@ -159,11 +162,13 @@ class Finder:
         judged = complete + incomplete
         chosen = set(judged[: self._length_of_list(view)])
         chosen.update(model.with_chance(prediction, _CHANCE_ALWAYS_LISTED))
-        suspects = [position for position in judged if position in chosen or position in doubts]
-        disputed = [at for at in suspects if JUDGES_DISAGREE in doubts.get(at, ())]
+        suspects = [
+            position for position in giving_way(judged) if position in chosen or position in doubts
+        ]
+        disputed = [at for at in giving_way(suspects) if JUDGES_DISAGREE in doubts.get(at, ())]
         reasons = {position: doubts[position] for position in flagged + unjudged}
         strongest = strongest_reasons(model, prediction, suspects, disputed)
-        for position, reason in zip(suspects, strongest, strict=True):
+        for position, reason in zip(giving_way(suspects), strongest, strict=True):
             reasons[position] = _joined(reason, doubts.get(position, ()))
         return flagged + unjudged + judged, reasons
 
@@ -178,13 +183,13 @@ class Finder:
         """The unlabelled answers, in the dataset's order. A later view may have more items."""
         return [
             known.position
-            for known, outcome in zip(self._view.outcomes, view.outcomes, strict=False)
+            for known, outcome in zip(giving_way(self._view.outcomes), view.outcomes, strict=False)
             if known.answer_id and not outcome.human.label and not outcome.is_excluded
         ]
 
     def _doubts_among(self, waiting: list[int], view: Snapshot) -> _Reasons:
         doubts = {}
-        for position in waiting:
+        for position in giving_way(waiting):
             found = self._doubts.get(position)
             if view.outcomes[position].flags:  # a mark settles a flag, and can be taken back
                 found = plain_doubts(view.outcomes[position], view.lens, self._judge_ids)
@@ -206,10 +211,12 @@ class Finder:
             return False
         offered = [
             position
-            for position in sorted(positions.union(self._waiting(view)))
+            for position in giving_way(sorted(positions.union(self._waiting(view))))
             if position < len(self._verdicts) and self._verdicts[position]
         ]
-        top = self._model.by_suspicion(self._model.predict(before), offered)[:_TOP_OF_THE_LIST]
+        top = self._model.by_suspicion(self._model.predict(before, give_way), offered)[
+            :_TOP_OF_THE_LIST
+        ]
         # An unsure label does not show that the judge was right.
         confirmed = positions.intersection(top, labels)
         return len(confirmed) >= _SHARE_FROM_THE_TOP * len(positions)
@@ -243,7 +250,7 @@ def _joined(learned: str, doubts: tuple[str, ...]) -> tuple[str, ...]:
 def _labels_that_count(view: Snapshot) -> dict[int, Label]:
     return {
         position: label
-        for position, label in view.labels.items()
+        for position, label in giving_way(view.labels.items())
         if label in DECIDED and not view.outcomes[position].is_excluded
     }
 

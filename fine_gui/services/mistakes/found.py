@@ -8,6 +8,7 @@ from fine_gui.domain.labels import Label, LabelEvent, Picked
 from fine_gui.domain.stance_parts import LABEL
 from fine_gui.domain.text import counted
 from fine_gui.scoring.outcomes import Outcome
+from fine_gui.services.giving_way import giving_way
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 from fine_gui.storage.label_files import applied_files
@@ -78,7 +79,7 @@ def spent_labels(
         )
 
     spent = []
-    for position, label in view.labels.items():
+    for position, label in giving_way(view.labels.items()):
         outcome = view.outcomes[position]
         verdict = outcome.verdict(view.lens)
         stances = [stance for stance in outcome.stances if was_spent(stance, outcome)]

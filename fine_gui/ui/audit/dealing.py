@@ -20,7 +20,7 @@ GetAudit = Callable[[Study, Snapshot], Audit | None]
 class AuditDealing:
     def __init__(self, jobs: AuditJobs) -> None:
         self._jobs = jobs
-        self._model = WarmUpFinder()
+        self._model = WarmUpFinder(Task(is_beside_keys=True))
         self._others_may_have_dealt = False
         self._corrections_checked = 0  # the view's count when the audit was last matched to it
         jobs.worker.closing.connect(self.stop)
@@ -49,7 +49,7 @@ class AuditDealing:
     def stop(self) -> None:
         """Cancel a model that is loading, and let go of one that is loaded."""
         self._model.task.cancel()
-        self._model = WarmUpFinder()
+        self._model = WarmUpFinder(Task(is_beside_keys=True))
 
     def read_again(self) -> None:
         """A command or a teammate may work on the same audit."""

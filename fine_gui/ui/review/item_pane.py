@@ -11,6 +11,7 @@ from fine_gui.domain.replies import Call
 from fine_gui.domain.text import counted
 from fine_gui.scoring.annotation_kinds import AnnotationKind
 from fine_gui.scoring.outcomes import Outcome
+from fine_gui.services.giving_way import note_key
 from fine_gui.services.review.disputes import (
     Dispute,
     Side,
@@ -117,6 +118,7 @@ class ItemPane(ItemDisplay):
             self.refresh()
 
     def show_item(self, position: int | None) -> None:
+        note_key()
         if self.is_held and position is not None and self._is_in_the_note():
             self._after_the_note = position  # or the rest of the note would go on that item
             self._note_watch.start()
@@ -156,6 +158,7 @@ class ItemPane(ItemDisplay):
             self._outvoted_at = None
 
     def label(self, value: Label | None) -> None:
+        note_key()
         if self.selected_positions:
             self.bar.summary.say(_ONE_AT_A_TIME, Tone.WARNING, _ONE_AT_A_TIME)
         elif value and self.answer.answer.is_masked:

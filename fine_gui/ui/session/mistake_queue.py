@@ -211,7 +211,7 @@ class MistakeQueue(QObject):
             self._has_new_replies = False
             self._new_labels = set()
             self._after_replies.stop()
-        task = self.task = Task()
+        task = self.task = Task(is_beside_keys=True)
         fit = self._fit
         annotator = self._whose_labels()
 
