@@ -21,6 +21,7 @@ def test_the_sample_is_the_recordings_whole_and_without_labels(tmp_path):
         for run in runs:
             view = load_view(study, run)
             assert (view.tally.overall().items, view.unfinished, len(run.judges)) == (60, 0, 2)
+            assert not view.judge.is_baseline  # for the commands too, not only in the window
             assert not any(outcome.stances for outcome in view.outcomes)
             header, recorded = read_recording(
                 bundled(f"data/sample/{run.model.model.split('/')[1]}.jsonl")

@@ -11,6 +11,7 @@ from fine_gui.domain.runs import Run
 from fine_gui.formats.recordings import RecordedItem, read_recording, write_recording
 from fine_gui.paths import bundled
 from fine_gui.services.datasets.sources import STARTER, load_dataset
+from fine_gui.services.judges.adopting import adopt_judge
 from fine_gui.services.judges.judge_plans import JudgePlan
 from fine_gui.services.judges.judging import add_judge
 from fine_gui.services.runs.run_plans import RunPlan, create_run
@@ -48,6 +49,9 @@ def _replay(study: Study, dataset: Dataset, recording: Path) -> None:
             if judge.name in record.verdicts
         ]
     save_replies(study, replies)
+    # The first judge only looks for phrases, which hides the sample's point.
+    if model_judge := next((judge for judge in judges if not judge.is_baseline), None):
+        adopt_judge(study, run, model_judge)
 
 
 def record_run(study: Study, run: Run, path: Path) -> None:

@@ -36,7 +36,8 @@ def has_own_runs(runs_of_the_sample: Iterable[Run]) -> bool:
 def opening_judge(study: Study, run: Run) -> Judge:
     """The judge that the window shows until the user picks one.
 
-    The sample's first judge only looks for phrases, which hides the sample's point.
+    A sample that an earlier version made has adopted no judge. Its first one only looks for
+    phrases, which hides the sample's point.
     """
     if not run.adopted_judge and is_sample(study):
         for judge in run.real_judges:
