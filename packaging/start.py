@@ -58,7 +58,7 @@ def install(for_tests: bool) -> None:
     if for_tests:
         say("Installing the test tools and PyTorch: up to 3 GB to download on Linux, else 400 MB.")
     else:
-        say("Installing fine-gui: about 200 MB to download.")
+        say("Installing fine-gui: about 250 MB to download.")
     target = f"{ROOT}[dev,local,postgres]" if for_tests else ROOT
     if not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "-c", CONSTRAINTS, "-e", target):
         sys.exit("The installation failed; pip gives the cause above. Run this again to go on.")

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_SECONDS_FOR_A_KEY = 0.025
+_SECONDS_FOR_A_KEY = 0.04
 _ITEMS_BETWEEN_PAUSES = 250
 _key_ends = 0.0
 

@@ -98,7 +98,9 @@ def _common_terms(
     """Their sorted codes, and how many answers hold each."""
     codes = np.concatenate([np.empty(0, np.int64), *(batch.codes for batch in batches)])
     codes.sort()  # in place, which np.unique would not do
-    codes = codes[np.diff(codes, prepend=-1) != 0]
+    is_first = np.ones(len(codes), dtype=bool)
+    is_first[1:] = codes[1:] != codes[:-1]  # np.diff would make two more copies
+    codes = codes[is_first]
     counts = np.zeros(len(codes), dtype=np.int64)
     for batch in batches:
         counts[np.searchsorted(codes, batch.codes)] += np.bincount(batch.presence.indices)
