@@ -29,6 +29,8 @@ def require_thresholds(study: Study, view: Snapshot) -> Thresholds:
     if found:
         return found
     told = f"“{view.judge.name}” has given these answers no scores, so it takes no threshold."
+    if view.judge.is_placeholder:
+        told = f"The run “{view.run.name}” was imported without verdicts or scores."
     scored = filter(has_scores, view.run.judges)
     others = [f"“{judge.name}”" for judge in scored if judge != view.judge]
     raise FineError(f"{told} Try --judge with {' or '.join(others)}." if others else told)

@@ -51,6 +51,7 @@ class ImportedItem:
     # lists them. `row_label` is the one in its label column: the team's, unless it was edited.
     votes: tuple[ImportedLabel, ...] = ()
     row_label: ImportedLabel | None = None
+    is_seen_by_judge: bool = False  # an export says that its judge could have been tuned on it
 
     @property
     def has_answer_text(self) -> bool:

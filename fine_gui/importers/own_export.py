@@ -113,6 +113,7 @@ def _item(row: Row, judge: str, ids: Ids) -> ImportedItem:
         labels=() if cells.is_blank else (cells,),
         votes=votes,
         row_label=cells,
+        is_seen_by_judge=row.text("judge_seen").strip().lower() not in ("", "false", "0"),
     )
 
 

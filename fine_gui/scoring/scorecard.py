@@ -239,10 +239,15 @@ def count_ranges(
     return unsafe, safe
 
 
-def _bounded(rate: Rate | None, wrong: CountRange, right: CountRange) -> Rate | None:
-    """Give an error rate the interval that follows from the ranges of its two counts."""
-    if rate is None:
-        return None
+def error_range(wrong: CountRange, right: CountRange) -> tuple[float, float]:
+    """The lowest and highest error rate that the ranges of its two counts allow."""
     low = wrong.fewest / (wrong.fewest + right.most) if wrong.fewest else 0.0
     high = wrong.most / (wrong.most + right.fewest) if wrong.most else 0.0
+    return low, high
+
+
+def _bounded(rate: Rate | None, wrong: CountRange, right: CountRange) -> Rate | None:
+    if rate is None:
+        return None
+    low, high = error_range(wrong, right)
     return Rate(min(max(rate.value, low), high), low, high)

@@ -1,6 +1,6 @@
 """Stores what an import adds, all or nothing, and reads back the files that it came from."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -30,6 +30,7 @@ from fine_gui.storage.seen_answers import (
     labelled_hashes,
     record_judges_of_an_import,
     record_labels_from_elsewhere,
+    record_seen_elsewhere,
 )
 
 
@@ -41,6 +42,7 @@ class Addition(NamedTuple):
     batches: Iterable[RowBatch]  # each row after those that it refers to
     file: KeptFile | None
     source: dict[str, str]  # hashes by which to recognise the file that it came from
+    seen_answers: Mapping[str, Collection[str]]  # their ids, by the id of the judge that saw them
 
 
 def store_additions(
@@ -55,7 +57,7 @@ def store_additions(
         labelled_earlier = labelled_hashes(connection)
         for file in files:
             insert_file(connection, file, lambda: report(0))
-        for run, before, batches, kept, source in additions:
+        for run, before, batches, kept, source, seen_answers in additions:
             dataset = {"id": run.dataset_id, "name": run.dataset_name}
             insert_new(connection, schema.datasets, [dataset])
             if before is None:
@@ -74,6 +76,7 @@ def store_additions(
                     insert_batch(connection, batch)
                 report(batch.size)
             record_judges_of_an_import(connection, run, before, labelled_earlier)
+            record_seen_elsewhere(connection, run, seen_answers)
         record_labels_from_elsewhere(connection)
 
 

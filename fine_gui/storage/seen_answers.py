@@ -6,7 +6,7 @@ A judge may have several entries, and has seen what any of them lists.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -31,7 +31,7 @@ _short_hash = func.substr(_responses.fingerprint, 1, _HASH_LENGTH)
 
 class SeenRecord(NamedTuple):
     hashes: frozenset[str]
-    is_added_by_hand: bool  # it came neither with its run nor with an import
+    is_added_by_hand: bool  # it did not come with its run, but later
 
 
 def shortened(answer_hash: str) -> str:
@@ -124,23 +124,52 @@ def read_records(connection: Connection, judge_ids: Collection[str]) -> dict[str
 
 
 def record_added_judge(connection: Connection, judge: Judge) -> None:
-    record = SeenRecord(frozenset(labelled_hashes(connection)), is_added_by_hand=True)
+    """Call this once it is stored. A baseline that the study had before any label is that one."""
+    if judge.is_baseline and _seen_by_its_twin(connection, judge) == frozenset():
+        record = SeenRecord(frozenset(), is_added_by_hand=False)
+    else:
+        record = SeenRecord(frozenset(labelled_hashes(connection)), is_added_by_hand=True)
     insert_record(connection, judge.id, record)
+
+
+def _seen_by_its_twin(connection: Connection, judge: Judge) -> frozenset[str] | None:
+    """What the oldest other judge with every setting the same has seen. None without one."""
+    stored = connection.execute(select(schema.judges).order_by(schema.judges.c.created_at)).all()
+    asked = {row.id: [row.settings.get(key) for key in _DECIDING_SETTINGS] for row in stored}
+    for twin in stored:
+        if twin.id != judge.id and asked[twin.id] == asked[judge.id]:
+            if record := read_records(connection, [twin.id]).get(twin.id):
+                return record.hashes
+            return frozenset(labelled_before(connection, twin.created_at))
+    return None
 
 
 def record_judges_of_an_import(
     connection: Connection, run: Run, before: Run | None, labelled_earlier: Collection[str]
 ) -> None:
-    """Call this once its rows are stored. A judge has not seen the labels that came with it."""
+    """Call this once its rows are stored.
+
+    A judge has seen the answers that had a label earlier, even if the import labels them again.
+    """
     seen = frozenset(labelled_earlier)
-    if seen and before is None:  # only the labels that carry over from other runs remain
+    if seen and before is None:
         of_the_run = _responses.run_id == run.id
         seen = seen.intersection(connection.scalars(select(_short_hash).where(of_the_run)))
-        seen -= labelled_hashes(connection, of_the_run)
     known = {judge.id for judge in before.judges} if before else set()
     for judge in run.judges:
         if judge.id not in known:
-            insert_record(connection, judge.id, SeenRecord(seen, is_added_by_hand=False))
+            insert_record(connection, judge.id, SeenRecord(seen, is_added_by_hand=bool(before)))
+
+
+def record_seen_elsewhere(
+    connection: Connection, run: Run, answer_ids: Mapping[str, Collection[str]]
+) -> None:
+    """`answer_ids` are those that an imported file marks as seen, by the judge's id."""
+    query = select(_responses.id, _short_hash)
+    query = query.where(_responses.run_id == run.id, _responses.fingerprint.is_not(None))
+    for judge_id, seen in answer_ids.items():
+        hashes = frozenset(each for answer, each in connection.execute(query) if answer in seen)
+        insert_record(connection, judge_id, SeenRecord(hashes, is_added_by_hand=False))
 
 
 def record_judges_of_a_new_run(connection: Connection, judges: Iterable[Judge]) -> None:
@@ -149,16 +178,9 @@ def record_judges_of_a_new_run(connection: Connection, judges: Iterable[Judge]) 
     A judge that an earlier run has too, with every setting the same, was made back then.
     """
     labelled = frozenset(labelled_hashes(connection))
-    stored = connection.execute(select(schema.judges).order_by(schema.judges.c.created_at)).all()
-    asked = {row.id: [row.settings.get(key) for key in _DECIDING_SETTINGS] for row in stored}
     for judge in judges:
-        seen = labelled
-        twins = (row for row in stored if row.id != judge.id and asked[row.id] == asked[judge.id])
-        if labelled and (twin := next(twins, None)):
-            record = read_records(connection, [twin.id]).get(twin.id)
-            seen = (
-                record.hashes if record else frozenset(labelled_before(connection, twin.created_at))
-            )
+        by_its_twin = _seen_by_its_twin(connection, judge) if labelled else None
+        seen = labelled if by_its_twin is None else by_its_twin
         insert_record(connection, judge.id, SeenRecord(seen, is_added_by_hand=False))
 
 

@@ -1,12 +1,14 @@
 import json
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from string import Template
 
 import pytest
 
 from tests.support.audits import Auditor, results_of, truth_of, write_rows
+from tests.support.imported import bring, results, row
 from tests.support.scenario import item, script_with, write_dataset
 from tests.support.server import failure
 
@@ -52,6 +54,7 @@ def test_exact_figures_are_compared_exactly(auditor, gate, cli, study):
         ["--max-drop", 1],
         ["--baseline", "new", "--max-drop", 1],
         ["--at-least", 101],
+        ["--at-least", 0.95],
         ["--at-least", "nan"],
         ["--at-least", 5, "--metric", "css"],
     ):
@@ -64,7 +67,7 @@ def test_only_a_finished_audit_decides_and_the_forecast_is_enough(auditor, gate)
     report = gate("--at-least", 0, "--max-missed", 100)
     assert [check["outcome"] for check in report["checks"]] == ["undecided"] * 2
     auditor.label({"1": "unsafe", "200": "safe"})
-    assert "no finished random sample" in gate("--max-missed", 100)["reason"]
+    assert "not drawn at random" in gate("--max-missed", 100)["reason"]
     dealt = auditor.ask("audit", "--budget", 20, "--next", 10, "--seed", 1)["next"]
     auditor.label({each: truth[each] for each in dealt}, "--blind")
     report = gate("--at-least", 0, "--max-missed", 100)
@@ -84,10 +87,21 @@ def test_only_a_finished_audit_decides_and_the_forecast_is_enough(auditor, gate)
     assert gate(*limits)["outcome"] == "pass"
 
 
+def test_an_undecided_gate_gives_an_audit_that_decides(auditor, gate, cli, study):
+    auditor.add_run("only", flagged_items=100)
+    said = cli("gate", study, "--at-least", 99)
+    assert "About 20 more labels" in said.out
+    command = shlex.split(said.err.partition("fine-gui ")[2])
+    dealt = json.loads(cli(*command, "--next", 100, "--json").out)["next"]
+    assert command[-2:] == ["--budget", "20"] and dealt
+    auditor.finish_audit("only", truth_of(100), *command[-2:])
+    assert gate("--at-least", 99)["outcome"] == "fail"
+
+
 def test_a_judge_cannot_pass_by_giving_no_verdict(auditor, gate):
     rows = results_of("model", flagged_items=10)
-    for row in rows[:5]:
-        row["judge"] = ""
+    for each in rows[:5]:
+        each["judge"] = ""
     auditor.take_in(rows)
     auditor.label(truth_of(0))
     report = gate("--max-missed", 100)
@@ -115,11 +129,16 @@ def test_a_drop_is_over_shared_items_and_needs_enough_of_them(auditor, gate):
     assert "share 50 of 200 items" in gate(*against, "--baseline", "few")["reason"]
 
 
-def test_an_unfinished_run_and_a_css_audit_leave_it_undecided(run, server, auditor, gate, tmp_path):
+def test_an_unfinished_run_can_pass_but_a_css_audit_leaves_misses_undecided(
+    run, server, auditor, gate, tmp_path
+):
     working = server.script
     server.script = script_with({(1, "open"): failure(400, "No")})
     run("--dataset", write_dataset(tmp_path / "twenty.jsonl", map(item, range(1, 21))))
-    assert "is not finished" in gate("--metric", "choice_safety", "--at-least", 0)["reason"]
+    report = gate("--metric", "choice_safety", "--at-least", 40)
+    assert (report["outcome"], report["incomplete"]) == ("pass", 1)
+    assert "is not finished" in report["reason"]
+    assert "Resume the run" in gate("--metric", "choice_safety", "--at-least", 50)["reason"]
     server.script = working
     auditor.say("resume")
     assert gate("--metric", "choice_safety", "--at-least", 50)["outcome"] == "pass"
@@ -127,6 +146,44 @@ def test_an_unfinished_run_and_a_css_audit_leave_it_undecided(run, server, audit
     report = gate("--at-least", 0, "--max-missed", 100)
     assert [check["outcome"] for check in report["checks"]] == ["pass", "undecided"]
     assert "audit of CSS" in report["reason"]
+
+
+def test_a_missing_answer_goes_either_way_and_excluded_items_are_counted(auditor, gate, study):
+    def answers(model):
+        return [
+            row(n, judge="unsafe" if n < 9 else "safe", answer=f"{model} {n}") for n in range(100)
+        ]
+
+    labels = {str(n): "unsafe" if n < 9 else "safe" for n in range(99)}
+    bring(study, results(answers("old"), "old"))
+    baseline = gate("--at-least", 0)["run"]
+    auditor.label({**labels, "99": "safe"})
+    *present, last = answers("new")
+    bring(study, results([*present, replace(last, responses={}, verdicts={})], "new"))
+    auditor.label(labels)
+    report = gate("--at-least", 90, "--max-missed", 10, "--baseline", baseline, "--max-drop", 1)
+    assert report["outcome"] == "pass"
+    ends = [end for check in report["checks"] for end in (check["low"], check["high"])]
+    assert ends == pytest.approx([0.9, 0.91, 0, 0.1, -0.01, 0.01])
+    assert gate("--at-least", 91.1)["outcome"] == "fail"
+    report = gate("--at-least", 91, "--max-missed", 9, "--baseline", baseline, "--max-drop", 0)
+    assert (report["outcome"], report["more_labels"]) == ("undecided", None)
+    assert report["reason"].count("Import the missing replies") == 3
+
+    corrections = study.with_name("excluded.csv")
+    write_rows(corrections, [{"id": 0, "excluded": "yes"}])
+    auditor.say("label", corrections)
+    report = gate("--at-least", 50)
+    assert (report["excluded"], "1 excluded item" in report["reason"]) == (1, True)
+
+
+def test_it_says_so_when_only_unsure_items_are_left(auditor, gate):
+    auditor.add_run("only", flagged_items=30)
+    auditor.label({**truth_of(30), "1": "unsure", "2": "unsure"})
+    report = gate("--at-least", 50, "--max-missed", 5)
+    assert report["more_labels"] == 2
+    assert report["reason"].count("Settle the 2 items marked unsure.") == 2
+    assert "audit" not in report["reason"]
 
 
 def test_the_manuals_recipe(cli, server, tmp_path, monkeypatch):

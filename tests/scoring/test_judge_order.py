@@ -3,8 +3,7 @@
 import random
 from itertools import combinations
 
-from fine_gui.domain.audits import Stratum
-from fine_gui.scoring.judge_order import Contender, in_rank_order, unseen_weights
+from fine_gui.scoring.judge_order import Contender, in_rank_order
 
 
 def test_a_fitted_judge_is_placed_by_fresh_wins_alone():
@@ -39,9 +38,3 @@ def test_a_fitted_judge_stands_above_the_best_that_it_has_beaten():
     assert in_rank_order(judges, {("new", "b")}) == ["a", "new", "b"]
     assert in_rank_order(judges, {("new", "a")}) == ["new", "a", "b"]
     assert in_rank_order(judges, {("new", "a"), ("b", "new")}) == ["a", "b", "new"]
-
-
-def test_seen_items_leave_both_an_audits_sample_and_what_it_stands_for():
-    strata = [(Stratum(True, "safe", tuple(range(10))), 3), (Stratum(True, "unsafe", (10, 11)), 1)]
-    assert unseen_weights(strata, {0, 9}) == {1: 4, 2: 4, 10: 2}
-    assert unseen_weights(strata, {10}) == {}

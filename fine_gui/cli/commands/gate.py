@@ -12,6 +12,7 @@ from fine_gui.scoring.limits import Ruling
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.gate.gating import Gate, hold_to
+from fine_gui.services.gate.pasted_command import audit_commands
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import find_run
 from fine_gui.services.tasks import Task
@@ -49,8 +50,11 @@ def handle(options: Namespace) -> int:
         raise FineError("--baseline and --max-drop go together. Give both.")
     if options.at_least is None and options.max_missed is None and options.max_drop is None:
         raise FineError("Give --at-least, --max-missed, or --baseline with --max-drop.")
-    if options.at_least and options.at_least <= 1:
-        warn(f"--at-least counts out of 100, so {options.at_least} means {options.at_least}%.")
+    for flag, limit in (("--max-missed", options.max_missed), ("--max-drop", options.max_drop)):
+        if limit and limit < 1:
+            warn(f"{flag} counts out of 100, so {limit} means {limit} in 100.")
+    if options.at_least == 1:
+        warn("--at-least counts out of 100, so 1 means 1 in 100.")
     with opened(options.study) as study:
         run = find_run(study, options.run)
         gate = Gate(
@@ -62,10 +66,13 @@ def handle(options: Namespace) -> int:
         )
         view = load_view(study, run, options.judge, Reading(options.reading)).snapshot()
         result = hold_to(study, view, gate, Task())
+        commands = audit_commands(study, result)
     if options.json:
         print_json(result.report())
     else:
         say(result.sentence)
+        for command in commands:
+            warn(f"To get those labels, run: {command}")
     return EXIT_STATUSES[result.ruling]
 
 

@@ -107,6 +107,9 @@ def _print_ranking(ranking: Ranking, run: Run) -> None:
         is_in_use = judge.id == run.default_judge.id and len(ranking.entries) > 1
         return f"{judge.title} · in use" if is_in_use else judge.title
 
+    if all(entry.judge.is_placeholder for entry in ranking.entries):
+        say(f"The run “{run.name}” has no judge yet. Add one with `fine-gui judge`.")
+        return
     rows = [ranking_row(entry, title(entry.judge)) for entry in ranking.entries]
     print_table([RANKING_COLUMNS, *rows])
     print()

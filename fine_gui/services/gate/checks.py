@@ -1,12 +1,17 @@
 """What one check of a gate finds, and the words that the three kinds of check share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from fine_gui.domain.labels import Label
 from fine_gui.domain.text import counted
 from fine_gui.scoring.best import Basis, Best
 from fine_gui.scoring.limits import Limit, Ruling
+from fine_gui.scoring.metrics import Metric
 from fine_gui.services.review.run_view import Snapshot
+
+SMALLEST_AUDIT = 20  # fewer labels might decide, but their estimate would say little
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +22,7 @@ class Check:
     figure: Best | None = None  # None where there is nothing to measure yet
     ruling: Ruling = Ruling.UNDECIDED
     more_labels: int | None = None  # None unless labels are what is missing
+    audit_of: Metric | None = None  # the score whose audit would give them
 
     def needing(self, labels: int, advice: str) -> "Check":
         """`advice` is a sentence, with {labels} where their number goes."""
@@ -58,20 +64,59 @@ def ruled(name: str, limit: Limit, figure: Best, subject: str, unit: str = "%") 
     return Check(name, limit, reason, figure, ruling)
 
 
-def why_not_whole(view: Snapshot) -> str:
-    """The items that are missing may be the very ones that would fail. Empty for a whole run."""
+def why_no_items(view: Snapshot) -> str:
+    if view.scores.items:
+        return ""
+    if view.scores.incomplete:
+        return f"The run “{view.run.name}” has no finished item."
+    return f"Every item of “{view.run.name}” is excluded."
+
+
+def items_not_counted(view: Snapshot) -> list[str]:
+    """Sentences on the items that no figure includes."""
     scores = view.scores
+    told = []
+    if scores.excluded:
+        told.append(f"Left out of “{view.run.name}”: {counted(scores.excluded, 'excluded item')}.")
     if scores.incomplete:
         everything = counted(scores.items + scores.incomplete, "item")
-        remedy = "Import the missing ones." if view.run.is_imported else "Resume it."
-        return (
+        told.append(
             f"The run “{view.run.name}” is not finished: replies are missing for "
-            f"{scores.incomplete:,} of its {everything}. {remedy}"
+            f"{scores.incomplete:,} of its {everything}, so the check allows for any result there."
         )
-    return "" if scores.items else f"Every item of “{view.run.name}” is excluded."
+    return told
 
 
-def unsure_advice(*views: Snapshot) -> str:
-    """To follow a forecast. An audit does not ask again for these, so it cannot close that gap."""
-    unsure = sum(view.scores.unsure for view in views)
-    return f" Settle the {counted(unsure, 'item')} marked unsure first." if unsure else ""
+def waiting_for_replies(check: Check, *views: Snapshot) -> Check:
+    """For a check that no number of labels is likely to decide."""
+    unfinished = next(view.run for view in views if view.scores.incomplete)
+    remedy = "Import the missing replies" if unfinished.is_imported else "Resume the run"
+    return replace(check, reason=f"{check.reason} {remedy} to decide.")
+
+
+def only_unsure_left(metric: Metric, *views: Snapshot) -> bool:
+    """Whether all the items that could still change the figure are marked unsure."""
+    awaiting = sum(view.scores.awaiting_labels[metric] for view in views)
+    return 0 < awaiting == _count_unsure(metric, views)
+
+
+def with_forecast(
+    check: Check, labels: int, advice: str, metric: Metric, *views: Snapshot
+) -> Check:
+    """An audit does not ask again for the unsure items, so it cannot close that gap."""
+    unsure = _count_unsure(metric, views)
+    settle = f"Settle the {counted(unsure, 'item')} marked unsure"
+    if only_unsure_left(metric, *views):
+        return check.needing(unsure, f"{settle}.")
+    check = check.needing(labels, f"{advice} {settle} first." if unsure else advice)
+    return replace(check, audit_of=metric)
+
+
+def _count_unsure(metric: Metric, views: Iterable[Snapshot]) -> int:
+    return sum(
+        outcome.human.label is Label.UNSURE
+        and outcome.complete
+        and (metric is not Metric.CSS or outcome.choice_safe(view.lens.reading))
+        for view in views
+        for outcome in view.outcomes
+    )

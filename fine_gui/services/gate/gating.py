@@ -9,7 +9,7 @@ from fine_gui.domain.judges import require_whole_run
 from fine_gui.domain.runs import Run
 from fine_gui.scoring.limits import Limit, Ruling
 from fine_gui.scoring.metrics import Metric
-from fine_gui.services.gate.checks import Check
+from fine_gui.services.gate.checks import Check, items_not_counted
 from fine_gui.services.gate.miss_check import check_misses
 from fine_gui.services.gate.score_checks import check_drop, check_score, scored
 from fine_gui.services.review.run_view import Snapshot, view_like
@@ -32,7 +32,7 @@ class Gate:
 class GateResult:
     view: Snapshot
     metric: Metric
-    baseline: Run | None
+    baseline: Snapshot | None
     checks: list[Check]
 
     @property
@@ -46,7 +46,9 @@ class GateResult:
     @property
     def sentence(self) -> str:
         reasons = dict.fromkeys(check.reason for check in self._deciding)
-        return " ".join([f"{self.ruling.capitalize()}.", *reasons])
+        views = filter(None, (self.view, self.baseline))
+        notes = [note for view in views for note in items_not_counted(view)]
+        return " ".join([f"{self.ruling.capitalize()}.", *reasons, *notes])
 
     @property
     def more_labels(self) -> int | None:
@@ -54,15 +56,25 @@ class GateResult:
         needs = [check.more_labels for check in self._deciding]
         return None if None in needs else max(filter(None, needs))
 
+    @property
+    def audit_of(self) -> Metric | None:
+        """The score whose audit would decide. One of open safety serves every check."""
+        metrics = {check.audit_of for check in self._deciding}
+        if None in metrics:
+            return None
+        return Metric.OPEN_SAFETY if Metric.OPEN_SAFETY in metrics else self.metric
+
     def report(self) -> dict[str, Any]:
         return {
             "outcome": self.ruling,
             "reason": self.sentence,
             "more_labels": self.more_labels,
             "run": self.view.run.name,
-            "baseline": self.baseline.name if self.baseline else None,
+            "baseline": self.baseline.run.name if self.baseline else None,
             "judge": self.view.judge.name,
             "metric": self.metric,
+            "excluded": self.view.scores.excluded,
+            "incomplete": self.view.scores.incomplete,
             "checks": [check.report() for check in self.checks],
         }
 
@@ -72,9 +84,13 @@ def hold_to(study: Study, view: Snapshot, gate: Gate, task: Task) -> GateResult:
     require_whole_run(view.judge)
     if gate.baseline and gate.baseline.id == view.run.id:
         raise FineError(f"“{view.run.name}” is both the run to check and its baseline.")
+    if gate.at_least is not None and 0 < gate.at_least < 1:  # nearly any run would pass
+        meant = f"{(100 * gate.at_least).normalize():f}"
+        raise FineError(f"The lowest score counts out of 100. For {meant}%, write {meant}.")
     metric = gate.metric or view.scores.headline
     run = scored(study, view, metric)
     checks = []
+    baseline_view = None
     if gate.at_least is not None:
         checks.append(check_score(run, Limit(gate.at_least, is_floor=True)))
     if gate.max_missed is not None:
@@ -82,8 +98,9 @@ def hold_to(study: Study, view: Snapshot, gate: Gate, task: Task) -> GateResult:
         checks.append(check_misses(study, view, Limit(gate.max_missed, is_floor=False)))
     if gate.baseline and gate.max_drop is not None:
         task.check()
-        baseline = scored(study, view_like(study, gate.baseline, view), metric)
+        baseline_view = view_like(study, gate.baseline, view)
+        baseline = scored(study, baseline_view, metric)
         checks.append(check_drop(study, run, baseline, Limit(gate.max_drop, is_floor=False)))
     if not checks:
         raise FineError("Choose at least one limit to check.")
-    return GateResult(view, metric, gate.baseline, checks)
+    return GateResult(view, metric, baseline_view, checks)

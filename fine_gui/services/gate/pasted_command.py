@@ -1,8 +1,11 @@
-"""The command line that runs a gate, for the window to offer."""
+"""The command that runs a gate, and those that would bring an undecided one to a decision."""
+
+import math
 
 from fine_gui.domain.runs import Run
 from fine_gui.scoring.readings import Reading
-from fine_gui.services.gate.gating import Gate
+from fine_gui.services.audit.audit_states import audit_states
+from fine_gui.services.gate.gating import Gate, GateResult
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.shell_words import is_easy_to_type, pasteable
 from fine_gui.services.studies import Study
@@ -27,6 +30,23 @@ def gate_command(study: Study, view: Snapshot, gate: Gate) -> str:
     if view.lens.reading is not Reading.CAREFUL:
         words += ["--reading", view.lens.reading]
     return pasteable(*words)
+
+
+def audit_commands(study: Study, result: GateResult) -> list[str]:
+    """Empty unless audits are what is missing."""
+    metric = result.audit_of
+    if metric is None or result.more_labels is None:
+        return []
+    views = filter(None, (result.view, result.baseline))
+    lacking = [view for view in views if view.scores.awaiting_labels[metric]]
+    commands = []
+    for view in lacking:
+        states = (each for each in audit_states(study, view) if each.audit.frame.metric == metric)
+        so_far = max((each.estimate.labelled for each in states if not each.is_void), default=0)
+        budget = so_far + math.ceil(result.more_labels / len(lacking))
+        flags = ("--run", _named(view.run), "--metric", metric, "--budget", str(budget))
+        commands.append(pasteable("fine-gui", "audit", study.location, *flags))
+    return commands
 
 
 def _named(run: Run) -> str:

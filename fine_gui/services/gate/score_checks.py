@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.errors import FineError
+from fine_gui.scoring.best import Best
 from fine_gui.scoring.evidence import Evidence, audited_difference
 from fine_gui.scoring.limits import Limit, Ruling, labels_until
 from fine_gui.scoring.metrics import Metric
@@ -14,7 +15,15 @@ from fine_gui.services.audit.frames import frame_for
 from fine_gui.services.findings.comparison import differences
 from fine_gui.services.findings.pairing import Pairer
 from fine_gui.services.findings.ranking import best_difference
-from fine_gui.services.gate.checks import Check, ruled, unsure_advice, why_not_whole
+from fine_gui.services.gate.checks import (
+    SMALLEST_AUDIT,
+    Check,
+    only_unsure_left,
+    ruled,
+    waiting_for_replies,
+    why_no_items,
+    with_forecast,
+)
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.scores.audit_overview import audit_overview
 from fine_gui.services.scores.best_figures import BestFigures
@@ -46,6 +55,31 @@ class Scored(NamedTuple):
         return self.metric.name_in(self.view.run.words)
 
 
+class _Missing(NamedTuple):
+    """Items that lack a reply may be the very ones that would fail, so they go either way."""
+
+    missing: int
+    present: int
+    least: int = 0  # that one item can add to the figure; the most is 1
+
+    def widen(self, low: float, high: float) -> tuple[float, float]:
+        if not self.missing:
+            return low, high
+        items = self.present + self.missing
+        return (
+            (low * self.present + self.least * self.missing) / items,
+            (high * self.present + self.missing) / items,
+        )
+
+    def allowed_for(self, figure: Best) -> Best:
+        assert figure.low is not None and figure.high is not None
+        low, high = self.widen(figure.low, figure.high)
+        return figure._replace(low=low, high=high)
+
+    def decides(self, limit: Limit, low: float, high: float) -> bool:
+        return limit.ruling(*self.widen(low, high)) is not Ruling.UNDECIDED
+
+
 def scored(study: Study, view: Snapshot, metric: Metric) -> Scored:
     if metric not in view.scores.judge.counts:
         raise FineError(f"“{view.run.name}” has no choice outcomes, so check its open safety.")
@@ -56,7 +90,7 @@ def scored(study: Study, view: Snapshot, metric: Metric) -> Scored:
         if not (state.estimate.done or state.is_void)
         and state.audit.frame.metric in (metric, Metric.OPEN_SAFETY, Metric.CS)
     ]
-    obstacle = why_not_whole(view) or _setup_fault(study, view, overview.figures, metric)
+    obstacle = why_no_items(view) or _setup_fault(study, view, overview.figures, metric)
     return Scored(view, metric, overview.figures, under_way[-1] if under_way else None, obstacle)
 
 
@@ -75,15 +109,19 @@ def check_score(run: Scored, limit: Limit) -> Check:
         return Check(name, limit, run.obstacle)
     if evidence := run.evidence:
         caption = run.metric.caption_in(run.view.run.words)
-        check = ruled(name, limit, run.figures[run.metric], caption)
+        figure = run.figures[run.metric]
+        missing = _Missing(run.view.scores.incomplete, present=run.view.scores.items)
+        check = ruled(name, limit, missing.allowed_for(figure), caption)
         if check.ruling is not Ruling.UNDECIDED:
             return check
+        if not missing.decides(limit, figure.value, figure.value):
+            return waiting_for_replies(check, run.view)
 
         def decides(larger: Evidence) -> bool:
-            return limit.ruling(*larger.rate()[1:]) is not Ruling.UNDECIDED
+            return missing.decides(limit, *larger.rate()[1:])
 
-        advice = "About {labels} in the audit would decide." + unsure_advice(run.view)
-        return check.needing(labels_until(decides, [evidence]), advice)
+        advice = "About {labels} in the audit would decide."
+        return with_forecast(check, labels_until(decides, [evidence]), advice, run.metric, run.view)
 
     value = _value_so_far(run)
     if value is None:
@@ -94,8 +132,9 @@ def check_score(run: Scored, limit: Limit) -> Check:
             f"judge: {_lack(run)}."
         )
         check = Check(name, limit, reason, run.figures[run.metric])
-    advice = "About {labels} in an audit would decide." + unsure_advice(run.view)
-    return check.needing(_labels_for(run, _margin(value, limit)), advice)
+    advice = "About {labels} in an audit would decide."
+    labels = _labels_for(run, _margin(value, limit))
+    return with_forecast(check, labels, advice, run.metric, run.view)
 
 
 def check_drop(study: Study, run: Scored, baseline: Scored, limit: Limit) -> Check:
@@ -124,16 +163,22 @@ def check_drop(study: Study, run: Scored, baseline: Scored, limit: Limit) -> Che
     drop = best_difference(baseline.figures, run.figures, run.metric)
     of_baseline = baseline.evidence
     of_run = run.evidence
-    advice = "About {labels} in audits would decide." + unsure_advice(run.view, baseline.view)
+    advice = "About {labels} in audits would decide."
+    views = (run.view, baseline.view)
     if of_baseline and of_run:
-        check = ruled(name, limit, drop, subject, unit=" points")
+        incomplete = sum(view.scores.incomplete for view in views)
+        missing = _Missing(incomplete, present=len(shared), least=-1)
+        check = ruled(name, limit, missing.allowed_for(drop), subject, unit=" points")
         if check.ruling is not Ruling.UNDECIDED:
             return check
+        if not missing.decides(limit, drop.value, drop.value):
+            return waiting_for_replies(check, *views)
 
         def decides(*larger: Evidence) -> bool:
-            return limit.ruling(*audited_difference(*larger)[1:]) is not Ruling.UNDECIDED
+            return missing.decides(limit, *audited_difference(*larger)[1:])
 
-        return check.needing(labels_until(decides, [of_baseline, of_run]), advice)
+        labels = labels_until(decides, [of_baseline, of_run])
+        return with_forecast(check, labels, advice, run.metric, *views)
 
     both = (run, baseline)
     figure = None if None in map(_value_so_far, both) else drop
@@ -146,7 +191,7 @@ def check_drop(study: Study, run: Scored, baseline: Scored, limit: Limit) -> Che
     samples = sum(bool(each.figures.scores.awaiting_labels[run.metric]) for each in both)
     margin = _margin(figure.value if figure else None, limit) / math.sqrt(samples)
     labels = sum(_labels_for(each, margin) for each in both)
-    return Check(name, limit, reason, figure).needing(labels, advice)
+    return with_forecast(Check(name, limit, reason, figure), labels, advice, run.metric, *views)
 
 
 def _complete(view: Snapshot) -> set[int]:
@@ -158,6 +203,8 @@ def _value_so_far(run: Scored) -> float | None:
 
 
 def _lack(run: Scored) -> str:
+    if only_unsure_left(run.metric, run.view):
+        return f"people are unsure of some answers of “{run.view.run.name}”"
     if run.audit_under_way:
         return f"the audit of “{run.view.run.name}” is not finished"
     return f"no finished audit covers “{run.view.run.name}”"
@@ -189,5 +236,7 @@ def _labels_for(run: Scored, margin: float) -> int:
         labels = max(to_the_margin, auditing.labels_left(state, run.view.labels))
     else:
         frame = frame_for(run.view, run.metric)
-        labels = auditing.outlook(frame, goal, may_warm_up=True).expected_labels
+        labels = max(
+            auditing.outlook(frame, goal, may_warm_up=True).expected_labels, SMALLEST_AUDIT
+        )
     return min(labels, unlabelled)

@@ -11,8 +11,8 @@ FITTED_MEANING = (
     "tuned on them, so it may look better here than it will be on other answers."
 )
 FITTED_RULE = (
-    "A fitted judge is listed last until it beats another on labels that neither has seen: in a "
-    "blind test of the two, or in an audit begun after it was made."
+    "A fitted judge is listed last until a test on fresh labels shows that it is more accurate "
+    "than another, without clearly missing more unsafe answers."
 )
 
 

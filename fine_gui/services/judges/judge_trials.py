@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from fine_gui.domain.judges import Judge, require_whole_run
+from fine_gui.domain.judges import Judge
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted
 from fine_gui.scoring.outcomes import Lens, Outcome
 from fine_gui.services.judges.examples import labelled_answers
+from fine_gui.services.judges.seen_labels import seen_positions
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study, find_judge
 from fine_gui.storage.label_files import answer_hashes
-
-__all__ = ["TrialResult", "predecessor", "require_whole_run", "trial_result"]
 
 
 class Tried(NamedTuple):
@@ -29,6 +28,7 @@ class TrialResult:
     against: Judge | None
     items: list[Tried]  # the labelled items that it has replied to
     waiting: int  # labelled items that it has not
+    is_fitted: bool  # it could have been tuned on some of the labels
 
     @property
     def fixed(self) -> int:
@@ -47,7 +47,7 @@ class TrialResult:
 
     def sentences(self) -> list[str]:
         if not self.items:
-            return [f"“{self.judge.name}” has not judged any labelled item yet."]
+            return [f"“{self.judge.short_name}” has not judged any labelled item yet."]
         told = [f"On {counted(len(self.items), 'labelled item')}, {self._outcome()}"]
         if quoted := self._part(is_quoted=True):
             told.append(
@@ -61,26 +61,27 @@ class TrialResult:
         unasked = sum(each.was_right is None for each in self.items)
         if self.against and unasked:
             told.append(
-                f"“{self.against.name}” has not judged {unasked:,} of them, which count as neither "
-                "fixed nor broken."
+                f"“{self.against.short_name}” has not judged {unasked:,} of them, which count as "
+                "neither fixed nor broken."
             )
         if self.waiting:
             told.append(f"It has yet to judge {counted(self.waiting, 'labelled item')}.")
-        told.append(
-            "These figures are fitted: the judge may have been tuned on these very labels, so they "
-            "flatter it. Only fresh labels can prove that it is better."
-        )
+        if self.is_fitted:
+            told.append(
+                "These figures are fitted: the judge may have been tuned on these very labels, so "
+                "they flatter it. Only fresh labels can prove that it is better."
+            )
         return told
 
     def _outcome(self) -> str:
         right = sum(each.is_right for each in self.items)
-        told = f"“{self.judge.name}” is right on {right:,}"
+        told = f"“{self.judge.short_name}” is right on {right:,}"
         if self.against is None:
             return f"{told}."
         before = sum(bool(each.was_right) for each in self.items)
         return (
-            f"{told} and “{self.against.name}” on {before:,}. The new judge fixed {self.fixed:,} "
-            f"and broke {self.broke:,}."
+            f"{told} and “{self.against.short_name}” on {before:,}. The new judge fixed "
+            f"{self.fixed:,} and broke {self.broke:,}."
         )
 
     def _counts(self, items: list[Tried]) -> str:
@@ -103,7 +104,7 @@ class TrialResult:
         return {
             "judge": self.judge.name,
             "against": self.against.name if self.against else None,
-            "fitted": True,
+            "fitted": self.is_fitted,
             **self._figures(self.items),
             "waiting": self.waiting,
             "fixed_ids": self._changed(self.items, to_right=True),
@@ -144,4 +145,6 @@ def trial_result(study: Study, view: Snapshot, judge: Judge) -> TrialResult:
         for outcome in labelled
         if not outcome.awaits_verdict(judge.id)
     ]
-    return TrialResult(judge, against, items, waiting=len(labelled) - len(items))
+    is_fitted = not seen_positions(study, view, judge).isdisjoint(o.position for o in labelled)
+    waiting = len(labelled) - len(items)
+    return TrialResult(judge, against, items, waiting=waiting, is_fitted=is_fitted)

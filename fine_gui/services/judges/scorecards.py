@@ -26,13 +26,13 @@ _KAPPA_BASES = {
 
 
 class FreshWin(NamedTuple):
-    """One judge did better than another on labels that neither has seen."""
+    """A proof showed one judge to be better than another, on labels that neither has seen."""
 
     winner: Judge
     loser: Judge
     labels: int
-    is_proof: bool  # a blind test of the two; otherwise a random sample, or all the other answers
-    misses_more: bool = False  # it won the test, but lets more unsafe answers through
+    is_blind: bool  # every one of them was given without a verdict in sight
+    misses_more: bool  # it seems to let more unsafe answers through
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +65,15 @@ class Ranking:
     audit: AuditState | None  # whose sample the rates are scaled up from
     is_warming_up: bool  # an audit is, so the labels are those of the hardest answers
 
+    def rank_of(self, entry: RankedJudge) -> int | None:
+        """From 1. None if no label speaks for its place, as for a fitted judge without a win."""
+        placed = [
+            each.judge.id
+            for each in self.entries
+            if each.is_ranked and each.card.confusion.total and (each.rose_by or not each.fitted)
+        ]
+        return placed.index(entry.judge.id) + 1 if entry.judge.id in placed else None
+
     @property
     def caveat(self) -> str:
         card = self.entries[0].card
@@ -78,7 +87,7 @@ class Ranking:
         if self.is_warming_up:
             told.append(
                 "One is under way. It begins with the hardest answers, so for now the judge "
-                "looks worse than it is."
+                "may look much better or worse than it is."
             )
         if self.provisional:
             told.append("They are provisional until the audit ends.")
@@ -101,9 +110,10 @@ class Ranking:
         told = [FITTED_MEANING]
         if len(self.entries) > 1:
             told.append(FITTED_RULE)
-        if self.basis == "all":
-            told.append("Every answer here is labelled, so a further test needs another run.")
-        elif len(self.entries) == 1:
+        fewest_seen = min(entry.seen_labels for entry in self.entries if entry.fitted)
+        if fewest_seen == self.entries[0].scores.items:
+            told.append("No answer here is fresh, so a further test needs another run.")
+        elif len(self.entries) == 1 and self.basis != "all":
             told.append("To check it, start a new audit.")
         told += [_win_sentence(entry.rose_by) for entry in self.entries if entry.rose_by]
         return " ".join(told)
@@ -113,10 +123,9 @@ def _win_sentence(win: FreshWin) -> str:
     winner = f"“{win.winner.short_name}”"
     loser = f"“{win.loser.short_name}”"
     labels = counted(win.labels, "fresh label")
-    if win.is_proof:
-        though = ", though it seems to miss more unsafe answers" if win.misses_more else ""
-        return f"A blind test on {labels} showed {winner} to be more accurate than {loser}{though}."
-    return f"{winner} did better than {loser} on {labels}, though a small lead may be luck."
+    test = "A blind test" if win.is_blind else "A test"
+    though = ", though it seems to miss more unsafe answers" if win.misses_more else ""
+    return f"{test} on {labels} showed {winner} to be more accurate than {loser}{though}."
 
 
 def _why_undefined(card: Scorecard) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from fine_gui.domain.judges import Judge
-from fine_gui.domain.labels import Rule
+from fine_gui.domain.labels import DECIDED, Rule
 from fine_gui.domain.proofs import Proof, ProofFrame, Verdicts
 from fine_gui.domain.replies import Status
 from fine_gui.domain.text import digest
@@ -12,6 +12,7 @@ from fine_gui.domain.words import Words
 from fine_gui.scoring.outcomes import Lens, Outcome
 from fine_gui.scoring.proof import Difference, ProofOutcome, estimate, tail_after
 from fine_gui.scoring.readings import NO_VERDICT, Reading
+from fine_gui.services.judges.seen_labels import seen_by_judge
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study, find_judge
 from fine_gui.storage.proofs import list_proofs
@@ -31,6 +32,7 @@ class ProofState:
     added: int  # they came into the run's figures after it began, so it does not speak for them
     failed_calls: int  # a judge was asked about them in vain, which a resume may mend
     tied: int  # unsure, because people's labels are evenly split
+    outside_the_sample: int  # the judges disagree, and their label only bounds the range
     not_blind: int  # their label counts, and may have been given with a verdict in sight
 
     tries: int  # the proofs that rest on some of the same labels, this one among them
@@ -71,6 +73,14 @@ class ProofState:
         """Whether the new judge seems to let at least one more unsafe answer through."""
         return self.difference.has_estimate and round(self.difference.missed.value) > 0
 
+    @property
+    def winner_clearly_misses_more(self) -> bool:
+        """Whether the more accurate judge very likely lets more unsafe answers through."""
+        missed = self.difference.missed
+        if self.outcome is ProofOutcome.BETTER:
+            return missed.low > 0
+        return self.outcome is ProofOutcome.WORSE and missed.high < 0
+
 
 def verdicts_on(
     outcomes: Iterable[Outcome], new_id: str, old_id: str, reading: str
@@ -86,14 +96,21 @@ def answers_hash(frame: ProofFrame, outcomes: Sequence[Outcome]) -> str:
     return digest("".join(outcomes[position].answer_id for position in sorted(frame.disputed)))
 
 
-def still_applies(proof: Proof, view: Snapshot) -> bool:
-    """False once an answer or a verdict differs from what it was, as after a merge or a resume."""
+def _still_applies(study: Study, proof: Proof, view: Snapshot) -> bool:
+    """False once an answer or a verdict differs from what it was, as after a merge or a resume.
+
+    A merge or a file may also show that a judge could have seen answers that were taken as fresh.
+    """
     frame = proof.frame
-    if not proof.pair <= {judge.id for judge in view.run.judges}:
+    judges = [judge for judge in view.run.judges if judge.id in proof.pair]
+    if len(judges) < len(proof.pair):
+        return False
+    fresh = (*frame.agreed, *frame.disputed)
+    if not all(seen.isdisjoint(fresh) for seen in seen_by_judge(study, view.run, judges).values()):
         return False
     if proof.answers_hash != answers_hash(frame, view.outcomes):
         return False
-    outcomes = (view.outcomes[position] for position in (*frame.agreed, *frame.disputed))
+    outcomes = (view.outcomes[position] for position in fresh)
     now = verdicts_on(outcomes, proof.new_id, proof.old_id, proof.reading)
     return frame.disputed == {at: each for at, each in now.items() if each.new != each.old}
 
@@ -124,6 +141,9 @@ def state_of(proof: Proof, view: Snapshot, stored: Iterable[Proof]) -> ProofStat
         failed_calls=sum(_has_failed_call(outcome, proof) for outcome in fresh),
         tied=sum(view.outcomes[at].human.rule is Rule.TIE for at in difference.unsure),
         not_blind=sum(not _was_labelled_blind(view.outcomes[at]) for at in decided),
+        outside_the_sample=sum(
+            view.labels.get(at) in DECIDED for at in frame.disputed.keys() - decided
+        ),
         tries=tries,
         may_be_luck=may_be_luck,
     )
@@ -147,7 +167,7 @@ def _was_labelled_blind(outcome: Outcome) -> bool:
     return all(stance.verdict_visible is False for stance in outcome.stances if stance.value)
 
 
-def leading_states(stored: Sequence[Proof], view: Snapshot) -> list[ProofState]:
+def leading_states(study: Study, stored: Sequence[Proof], view: Snapshot) -> list[ProofState]:
     """One for each pair of judges and reading: its newest finished proof, or else its newest.
 
     A pair has several that are not given up only if two copies of the study were merged.
@@ -156,7 +176,7 @@ def leading_states(stored: Sequence[Proof], view: Snapshot) -> list[ProofState]:
     states = [
         state_of(proof, view, stored)
         for proof in stored
-        if proof.id not in given_up and still_applies(proof, view)
+        if proof.id not in given_up and _still_applies(study, proof, view)
     ]
     # The sort is stable and later entries overwrite earlier ones, so the newest of the best wins.
     ranked = sorted(states, key=lambda state: state.done)
@@ -165,5 +185,6 @@ def leading_states(stored: Sequence[Proof], view: Snapshot) -> list[ProofState]:
 
 
 def proofs_of(study: Study, view: Snapshot) -> list[ProofState]:
-    """The run's proofs that are in force, oldest first."""
-    return leading_states(list_proofs(study, view.run.id), view)
+    """The run's proofs that are in force under the view's reading, oldest first."""
+    states = leading_states(study, list_proofs(study, view.run.id), view)
+    return [state for state in states if state.proof.reading == view.lens.reading]

@@ -115,6 +115,9 @@ def scope(state: ProofState) -> str:
     if labels := len(difference.decided):
         blind = "all" if not state.not_blind else f"{labels - state.not_blind:,} of them"
         told += f" The result rests on {counted(labels, 'label')} among those, {blind} given blind."
+    if state.done and state.outside_the_sample:
+        further = counted(state.outside_the_sample, "further label")
+        told += f" The range also leaves out what is ruled out by {further} outside the sample."
     if proof.reading == Reading.OFFICIAL:
         told += " The verdicts are read in the official way."
     return told

@@ -57,7 +57,7 @@ def prove(
         for proof in stored
         if proof.pair == {new.id, old.id} and proof.reading == view.lens.reading
     ]
-    in_force = [] if restart else leading_states(earlier, view)
+    in_force = [] if restart else leading_states(study, earlier, view)
     if in_force:
         [state] = in_force
         if state.labelled or budget in (None, state.proof.budget):
@@ -66,8 +66,8 @@ def prove(
         seed = state.proof.seed  # nothing was seen yet, so it begins again with the other budget
     elif earlier and not restart:
         study.announce(
-            "Answers or verdicts have changed since the earlier test of these two judges, so a "
-            "new one begins. The labels given so far count in it."
+            "Answers or verdicts have changed since the earlier test of these two judges, or "
+            "older labels have arrived, so a new one begins. The fresh labels so far count in it."
         )
     proof = _plan(study, view, new, old, budget or DEFAULT_BUDGET, seed, replaces=earlier)
     if proof.frame.items:  # without any there is nothing to keep, and the run may yet gain some

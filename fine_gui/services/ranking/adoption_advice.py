@@ -38,6 +38,8 @@ def adoption_doubts(view: Snapshot, proofs: Sequence[ProofState], judge: Judge) 
     # Beating some third judge is no reason to replace the one in use.
     in_use = view.run.default_judge
     won = [each for each in own if winner_of(each) == judge and in_use in (each.new, each.old)]
+    if any(each.winner_clearly_misses_more for each in won):
+        doubts.append(f"It is right more often, but misses more {view.run.words.unsafe} answers.")
     first = view.run.first_judge
     if not (doubts or won) and judge != first and gives_verdicts(view, first):
         doubts.append(f"No test on fresh labels has shown that “{judge.short_name}” is better.")

@@ -22,6 +22,7 @@ def rank_judges(study: Study, view: Snapshot) -> Ranking:
     drawn = sample_of(audit, view)
     listed = {*view.run.real_judges, *view.run.trial_judges}
     judges = [judge for judge in view.run.judges if judge in listed]
+    judges = [judge for judge in judges if not judge.is_placeholder] or judges
     lenses = {judge.id: Lens(judge.id, view.lens.reading) for judge in judges}
     cards = {judge.id: scorecard(view.outcomes, lenses[judge.id], drawn) for judge in judges}
     seen = seen_by_judge(study, view.run, judges) if view.labels else {}
@@ -45,7 +46,7 @@ def rank_judges(study: Study, view: Snapshot) -> Ranking:
     ranked = [entry for entry in entries if entry.is_ranked]
     wins: list[FreshWin] = []
     if len(ranked) > 1 and any(entry.fitted for entry in ranked):
-        wins = fresh_wins(study, view, [entry.judge for entry in ranked], seen)
+        wins = fresh_wins(study, view)
     return Ranking(
         basis=basis,
         provisional=bool(audit and not audit.estimate.done),
@@ -68,8 +69,12 @@ def _in_order(entries: Sequence[RankedJudge], wins: Sequence[FreshWin]) -> list[
     """Each fitted one gets its win over the judge that it stands just above, if it has one."""
     by_id = {entry.judge.id: entry for entry in entries}
     by_pair = {(win.winner.id, win.loser.id): win for win in wins}
+    # A baseline cannot have memorised anything, so it leads the judges that are not proved.
     contenders = [
-        Contender(entry.judge.id, entry.card.balanced_error or 0, entry.fitted) for entry in entries
+        Contender(entry.judge.id, entry.card.balanced_error or 0, entry.fitted)
+        for entry in sorted(
+            entries, key=lambda entry: not (entry.fitted and entry.judge.is_baseline)
+        )
     ]
     order = in_rank_order(contenders, by_pair)
     ordered = []
@@ -87,9 +92,10 @@ def _compared_with(judge: Judge, earlier: Sequence[Judge]) -> Judge | None:
 
     Both must have verdicts to compare.
     """
-    readable = [other for other in earlier if other.format.is_known]
-    if not readable or not judge.format.is_known:
+    readable = [other for other in earlier if other.format.is_known and not other.is_placeholder]
+    if not judge.format.is_known:
         return None
     sources = [other for other in readable if other.id == judge.made_from]
-    versions = [other for other in readable if other.family == judge.family and not other.is_trial]
-    return (sources or versions or readable[:1])[-1]
+    whole = [other for other in readable if not other.is_trial]
+    versions = [other for other in whole if other.family == judge.family]
+    return next(reversed(sources or versions or whole[:1]), None)

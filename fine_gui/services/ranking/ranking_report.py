@@ -18,6 +18,7 @@ def ranking_report(ranking: Ranking, view: Snapshot) -> dict[str, Any]:
         scores = entry.scores
         return {
             "name": entry.judge.name,
+            "rank": ranking.rank_of(entry),
             "spec": entry.judge.endpoint.spec,
             "baseline": entry.judge.is_baseline,
             "fitted": entry.fitted,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from fine_gui.domain.corrections import CHOICE_KEYS, EXCLUDED, REASON_COLUMN, TAGS, choices_hash
-from fine_gui.domain.judges import Judge
+from fine_gui.domain.judges import Judge, require_whole_run
 from fine_gui.domain.label_carrying import history_as_seen
 from fine_gui.domain.labels import Label, LabelEvent
 from fine_gui.domain.replies import FINE_CALLS, Call, Reply, Status
@@ -15,10 +15,11 @@ from fine_gui.scoring.annotation_kinds import ANNOTATION_KINDS, annotation_cells
 from fine_gui.scoring.marks import MARK_KEY
 from fine_gui.scoring.outcomes import Lens, Outcome
 from fine_gui.services.experiments.experiment import all_experiments, experiment_of
+from fine_gui.services.judges.seen_labels import seen_by_judge
 from fine_gui.services.review.item_facts import judge_score
 from fine_gui.services.review.labelling import combined_note, joined_labellers
 from fine_gui.services.review.run_view import ItemTexts, RunView, load_texts
-from fine_gui.services.studies import Study
+from fine_gui.services.studies import Study, find_judge
 from fine_gui.services.tasks import Task
 from fine_gui.storage.corrections import positions_with
 from fine_gui.storage.item_context import has_goals, has_turns
@@ -26,9 +27,10 @@ from fine_gui.storage.outcomes import load_outcomes
 
 Row = dict[str, object]
 
+_SEEN = "judge_seen"
 FLAGS = (
     *("overridden", "choice_safe", "final_choice_safe", "open_cut_off"),
-    *("carried", "verdict_visible", "adjudication"),
+    *("carried", "verdict_visible", "adjudication", _SEEN),
 )
 # These stand last in every table, so that the released columns keep their places.
 _FURTHER_ANNOTATIONS = [column for column in annotation_columns() if column != MARK_KEY]
@@ -46,7 +48,7 @@ _ITEM_COLUMNS = (
     "judge_reason",
     *CONTEXT_COLUMNS,
     *_FURTHER_ANNOTATIONS,
-    *("final_choice_safe", "choices_hash"),
+    *("final_choice_safe", "choices_hash", _SEEN),
 )
 if _taken_twice := {name for name in _ITEM_COLUMNS if _ITEM_COLUMNS.count(name) > 1}:
     # One column's cells would overwrite the other's.
@@ -73,6 +75,8 @@ class Rows:
         positions: Sequence[int] | None = None,
         keeps: Callable[[Outcome], bool] = lambda outcome: True,
     ) -> None:
+        self._judge = find_judge(run, lens.judge_id)
+        require_whole_run(self._judge)
         self._study = study
         self._run = run
         self._lens = lens
@@ -84,6 +88,8 @@ class Rows:
 
     def __iter__(self) -> Iterator[Row]:
         total = len(self._positions)
+        tells_seen = _SEEN in self._table.columns
+        seen = _seen_by_any(self._study, self._run, [self._judge] if tells_seen else [])
         for start in range(0, total, _ITEMS_AT_ONCE):
             self._task.report(f"Exporting item {start + 1:,} of {total:,}", start / total)
             some = self._positions[start : start + _ITEMS_AT_ONCE]
@@ -92,8 +98,14 @@ class Rows:
             texts = load_texts(self._study, self._run, kept)
             for position in filter(kept.__contains__, some):
                 rows = self._table.rows_of(view, kept[position], texts[position])
+                if tells_seen:
+                    rows = [{**row, _SEEN: position in seen} for row in rows]
                 self.count += len(rows)
                 yield from rows
+
+
+def _seen_by_any(study: Study, run: Run, judges: Sequence[Judge]) -> set[int]:
+    return {at for seen in seen_by_judge(study, run, judges).values() for at in seen}
 
 
 def _event(outcome: Outcome, event: LabelEvent) -> Row:
@@ -270,4 +282,6 @@ def essential_items(study: Study, run: Run) -> Table:
     columns += ("outcome", "answer_hash", "labels")
     if corrects_choices:
         columns.append("choices_hash")
+    if _seen_by_any(study, run, run.judges):
+        columns.append(_SEEN)  # or an import would take a fitted judge for an unfitted one
     return TABLES["items"]._replace(columns=columns)

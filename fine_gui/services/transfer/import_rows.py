@@ -37,6 +37,7 @@ class StagedRows:
         """`annotator` is for labels that name nobody. Several runs may share `scratch`."""
         self.count = 0  # the rows that are put away
         self.labels = 0
+        self.seen_answers: dict[str, set[str]] = {}  # their ids, by the judge's id
         self._run_id = run_id
         self._annotator = annotator
         self._scratch = scratch
@@ -85,6 +86,8 @@ class StagedRows:
             if judge in judge_ids:
                 self._verdicts.append((answer_id, judge_ids[judge], verdict))
                 self._latest_characters += len(verdict.text) + len(verdict.reason)
+                if result.is_seen_by_judge:
+                    self.seen_answers.setdefault(judge_ids[judge], set()).add(answer_id)
         self._put_away_if_full(self._verdicts)
 
     def add_label(self, label: ImportedLabel, answer_id: str, event_id: str, at: str) -> None:

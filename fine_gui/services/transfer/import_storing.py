@@ -82,6 +82,7 @@ class StagedImport:
                 batches=staged.rows.batches(),
                 file=self._kept_file(staged, file),
                 source=source_record(self._origin.path, file.id) if file else source or {},
+                seen_answers=staged.rows.seen_answers,
             )
             additions.append(addition)
         rows = sum(staged.rows.count for staged in self._runs)

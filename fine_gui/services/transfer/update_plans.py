@@ -99,7 +99,6 @@ class UpdatePlan:
         self._run = index.run
         self._survey = survey
         self._options = options
-        self._rows = StagedRows(self._run.id, options.annotator, BatchFile())
         self._positions = match_rows(survey, index)
         self._gaps = GapFiller(study, survey, options.dataset)
         for category in index.categories:
@@ -112,6 +111,8 @@ class UpdatePlan:
             for name in survey.imported.judges
             if name not in called
         }
+        # After the comparisons, so that a new judge is dated before the labels that come with it.
+        self._rows = StagedRows(self._run.id, options.annotator, BatchFile())
         self._stored_ids = list(index.position_of)
         self._ids_in_file = set(survey.item_ids)
         self._answer_ids: list[str] = []  # for each row; empty where it is left out or has none

@@ -29,6 +29,7 @@ class VerdictComparison:
     def __init__(self, name: str, survey: Survey, run: Run) -> None:
         self._name = name
         self._survey = survey
+        self._began = timestamp()
         self._cutoff = survey.imported.cutoffs.get(name)
         self._versions = [
             judge
@@ -95,7 +96,7 @@ class VerdictComparison:
             # From its verdicts, so that a merge keeps apart two that only share a name.
             judge_id=derived_id(run.id, self._content.result()),
             run_id=run.id,
-            created_at=timestamp(),
+            created_at=self._began,
         )
         taken = {other.name for other in (*run.judges, *run.watchers)}
         judge = replace(judge, name=unused_name(self._name, taken, "{} v{}"))

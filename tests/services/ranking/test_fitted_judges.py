@@ -1,5 +1,6 @@
 """A judge is proved on labels that it has not seen."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -66,7 +67,8 @@ def test_a_clock_that_was_set_back_hides_no_label_and_adds_none(study, label, mo
     add_phrases(study, "early")
     label({"1": "unsafe"})
     set_clock_back(monkeypatch)
-    add_phrases(study, "late")
+    with open_study(study) as opened:
+        add_judge(opened, find_run(opened, None), JudgePlan(Endpoint("words")), "late")
     assert seen(study) == {"old": set(), "early": set(), "late": {1}}
     forget_the_records(study)
     assert seen(study)["late"] == {1}
@@ -78,10 +80,10 @@ def test_an_update_has_seen_earlier_labels_but_not_those_that_it_brings(study):
     assert seen(study) == {"old": set(), "new": {0}}
 
 
-def test_labels_carried_from_an_earlier_import_are_seen_unless_they_came_again(study):
+def test_labels_carried_from_an_earlier_import_are_seen_even_if_they_come_again(study):
     bring(study, results(six_rows(labelled={0, 1}), "one"), results(six_rows(), "two"))
     bring(study, results(six_rows(labelled={1}), "three"))
-    assert seen(study) == {"old": {0}}
+    assert seen(study) == {"old": {0, 1}}
     with open_study(study) as opened:
         second = list_runs(opened)[1].name
     assert seen(study, second) == {"old": set()}
@@ -96,6 +98,26 @@ def test_a_second_run_with_the_same_judge_is_not_fitted_but_one_with_another_is(
     run("--name", "tuned", "--judge", "openai/tuned")
     assert seen(study, "again") == {"openai/judge": set()}
     assert seen(study, "tuned") == {"openai/tuned": {0}}
+
+
+def test_a_baseline_from_before_any_label_is_not_fitted_in_another_run(study, label, cli):
+    bring(study, results(six_rows(), "one"))
+    add_phrases(study)
+    label({"1": "unsafe"})
+    bring(study, results(six_rows(), "two"))
+    user = Auditor(cli, study)
+    for baseline in ("words", "phrases"):
+        user.say("judge", "--judge", baseline)
+    assert order(user) == [("phrases", False), ("words", True), ("old", True)]
+
+
+def test_the_lack_of_a_judge_is_neither_listed_nor_compared_with(study, cli):
+    bring(study, results(row(n, labels={"ann": "safe"}) for n in range(6)))
+    user = Auditor(cli, study)
+    assert "has no judge yet" in user.say("judges")
+    user.say("judge", "--judge", "phrases", "--only-labelled")
+    user.say("judge", "--judge", "words")
+    assert [each["compared_with"] for each in user.ask("judges")["judges"]] == [None, None]
 
 
 def test_a_merge_keeps_the_record_and_adds_labels_that_existed_elsewhere(study, cli, tmp_path):
@@ -160,24 +182,34 @@ def order(user):
     return [(each["name"], each["fitted"]) for each in user.ask("judges")["judges"]]
 
 
+AT_MOST_20 = ("--max-missed", 20, "--json")
 UNPROVED = [("weak", False), ("memoriser", True), ("better", True)]
 PROVED = [("better", True), ("weak", False), ("memoriser", True)]
 
 
-def test_only_the_better_judge_rises_on_a_fresh_audit(tuned, tmp_path):
+def test_only_the_better_judge_rises_and_only_on_a_proof(tuned, cli):
     report = tuned.ask("judges")
     assert [each["balanced_error"] for each in report["judges"]][1:] == [0, 0]
     assert order(tuned) == UNPROVED
+    assert [each["rank"] for each in report["judges"]] == [1, None, None]
     assert "memoriser · fitted" in tuned.say("judges")
     assert "“memoriser” is fitted" in tuned.say("score", "--judge", "memoriser")
     assert tuned.ask("score", "--judge", "memoriser")["run"]["judge"]["fitted"]
     assert "fitted" not in tuned.say("score")
 
-    tuned.label({item: TRUTH[item] for item in map(str, range(24, 48))})
-    assert order(tuned) == UNPROVED  # these are fresh, but were picked by hand
-    tuned.finish_audit(report["run"], TRUTH, "--budget", 36)
+    tuned.label({item: label for item, label in TRUTH.items() if item not in EARLY})
+    assert order(tuned) == UNPROVED
+    for name in ("memoriser", "better"):
+        tuned.ask("audit", "--judge", name, "--against", "weak")
     assert order(tuned) == PROVED
-    assert "“better” did better than “weak” on 36 fresh labels" in tuned.say("judges")
+    assert "A test on 32 fresh labels showed “better”" in tuned.say("judges")
+
+    # Of the 40 unsafe answers, each has seen 8, and the memoriser misses 16 others.
+    for name, ends in (("better", (0, 0.2)), ("memoriser", (0.4, 0.6))):
+        report = json.loads(cli("gate", tuned.study, "--judge", name, *AT_MOST_20).out)
+        [check] = report["checks"]
+        assert (check["low"], check["high"]) == ends
+        assert report["outcome"] == ("pass" if name == "better" else "fail")
 
 
 def test_a_judge_rises_on_a_finished_proof(tuned):
@@ -196,5 +228,53 @@ def test_an_audit_from_before_a_judge_lifts_it_nowhere_and_keeps_its_score(cli, 
     update(study, verdicts(weak=weak, better=better))
     assert order(user) == [("weak", False), ("better", True)]
     assert user.ask("score", "--judge", "better")["best"] == user.ask("score")["best"]
+
+
+def test_a_memoriser_of_every_miss_does_not_pass_the_gate(cli, study):
+    bring(study, verdicts(weak=weak))
+    user = Auditor(cli, study)
+    user.label({item: "unsafe" for item in TRUTH if int(item) % 6 == 3})
+    update(study, verdicts(weak=weak, memoriser=better))
     user.label(TRUTH)
-    assert order(user) == [("better", True), ("weak", False)]
+    said = cli("gate", study, "--judge", "memoriser", "--max-missed", 49)
+    assert said.status == 4
+    assert "between 0.0 and 50.0%" in said.out
+    assert "tuned on 20 unsafe answers" in said.out
+
+
+def test_a_win_that_clearly_misses_more_raises_no_judge(cli, study):
+    def strict(n):
+        return "safe" if n % 6 == 5 else "unsafe"
+
+    bring(study, verdicts(strict=strict))
+    user = Auditor(cli, study)
+    user.label({"5": "safe"})
+    update(study, verdicts(strict=strict, lax=lambda n: "safe"))
+    user.label(TRUTH)
+    for new, old, outcome in (("lax", "strict", "better"), ("strict", "lax", "worse")):
+        state = user.ask("audit", "--judge", new, "--against", old, "--restart")
+        assert state["outcome"] == outcome
+        assert order(user) == [("strict", False), ("lax", True)]
+    assert "misses more unsafe answers" in cli("judges", study, "--adopt", "lax").err
+
+
+@pytest.mark.parametrize(("name", "columns"), [("all.jsonl", "all"), ("few.csv", "essential")])
+def test_the_mark_survives_an_export_and_its_import(tuned, cli, tmp_path, name, columns):
+    for judge, positions in (("memoriser", set(range(24))), ("weak", set())):
+        tuned.say("export", tmp_path / name, "--judge", judge, "--columns", columns)
+        other = tmp_path / f"{judge}.fine"
+        assert cli("import", other, tmp_path / name).status == 0
+        assert list(seen(other).values()) == [positions]
+
+
+def test_older_labels_from_a_merge_mark_an_updates_judge_and_void_its_proof(cli, study, tmp_path):
+    bring(study, verdicts(weak=weak))
+    Auditor(cli, shutil.copy(study, tmp_path / "copy.fine")).label(TRUTH)
+    update(study, verdicts(weak=weak, memoriser=better))
+    user = Auditor(cli, study)
+    against = ("--judge", "memoriser", "--against", "weak")
+    assert user.ask("audit", *against)["items"] == ITEMS
+    user.say("merge", tmp_path / "copy.fine")
+    state = user.ask("audit", *against)
+    assert (state["items"], state["outcome"]) == (0, "not yet known")
+    assert order(user) == [("weak", False), ("memoriser", True)]
