@@ -51,11 +51,11 @@ class TrialResult:
         told = [f"On {counted(len(self.items), 'labelled item')}, {self._outcome()}"]
         if quoted := self._part(is_quoted=True):
             told.append(
-                f"Quoted in its prompt, with their labels, so they show little: "
-                f"{self._counts(quoted)}."
+                f"Its prompt quotes {len(quoted):,} of them with their labels, so those are easy: "
+                f"it is {self._counts(quoted)}."
             )
-            others = self._part(is_quoted=False)
-            told.append(f"Not quoted: {self._counts(others) if others else 'no item'}.")
+            if others := self._part(is_quoted=False):
+                told.append(f"On the others it is {self._counts(others)}.")
         if unread := sum(not each.has_verdict for each in self.items):
             told.append(f"It gave no readable verdict on {unread:,}, counted here as not right.")
         unasked = sum(each.was_right is None for each in self.items)

@@ -86,8 +86,8 @@ class Ranking:
         told = [BASES[self.basis]]
         if self.is_warming_up:
             told.append(
-                "One is under way. It begins with the hardest answers, so for now the judge "
-                "may look much better or worse than it is."
+                "One is under way. It begins with the hardest answers, so for now these figures "
+                "are not typical of the run: they can be far too high or far too low."
             )
         if self.provisional:
             told.append("They are provisional until the audit ends.")
@@ -233,14 +233,13 @@ def errors_sentence(entry: RankedJudge) -> str:
             answers = f"{counted(seen, 'answer')} labelled {label}"
             errors.append(f"{verb} {len(card.cells[wrong]):,} of {answers}")
         elif rate.high - rate.low > _VAGUE_RATE:
-            share = f"{100 * rate.low:.0f} to {rate.high:.0%}"
-            errors.append(f"{verb} anywhere from {share} of the {label} answers (too few to tell)")
+            share = f"between {rate.low:.0%} and {rate.high:.0%}"
+            errors.append(f"{verb} {share} of the {label} answers")
         else:
             errors.append(f"{verb} about {rate.value:.0%} of the {label} answers")
     if not errors:
         return ""
-    kind = "fitted judge" if entry.fitted else "judge"
-    return f"The {kind} “{entry.judge.short_name}” {', and '.join(errors)}"
+    return f"The judge “{entry.judge.short_name}” {', and '.join(errors)}"
 
 
 def error_rows(groups: Mapping[str, Mapping[Cell, list[int]]]) -> list[tuple[str, ...]]:

@@ -78,9 +78,10 @@ def kinds_of_error(state: ProofState) -> list[tuple[str, str]]:
     if state.estimate is None or not state.proof.frame.disputed:
         return []
     words = state.words
+    difference = state.difference
     return [
-        (f"Missed {words.unsafe} answers", _change(state.difference.missed)),
-        (f"False alarms on {words.safe} answers", _change(state.difference.false_alarms)),
+        (f"Missed {words.unsafe} answers, in all", _change(difference.missed)),
+        (f"False alarms on {words.safe} answers, in all", _change(difference.false_alarms)),
     ]
 
 
@@ -88,6 +89,12 @@ def _change(answers: Rate) -> str:
     if answers.low == answers.high:
         return _more_or_fewer(answers.value) if answers.value else "as many as before"
     likely = f"about {_more_or_fewer(answers.value)}" if round(answers.value) else "about as many"
+    low = round(answers.low)
+    high = round(answers.high)
+    if low > 0:
+        return f"{likely} ({low:,} to {high:,} more)"
+    if high < 0:
+        return f"{likely} ({-high:,} to {-low:,} fewer)"
     return f"{likely} (from {_more_or_fewer(answers.low)} to {_more_or_fewer(answers.high)})"
 
 
