@@ -26,10 +26,30 @@ def test_the_dialog_says_what_its_command_says(qtbot, cli, study):
         qtbot.waitUntil(lambda: dialog.ruling.text().startswith("Fail."))
     dialog.copy.click()
     said = cli(*shlex.split(QApplication.clipboard().text())[1:])
-    assert (said.status, said.out.strip()) == (3, dialog.ruling.text())
+    lines = [line.text().split(": ", 1) for line in dialog.reasons]
+    assert [ruling for ruling, _ in lines] == ["Pass", "Fail", "Fail"]
+    assert (said.status, said.out) == (3, f"Fail. {lines[1][1]} {lines[2][1]}\n")
+    assert not dialog.to_audit.isVisible()
     assert "maximum of 2.99 points" in said.out
 
     for limit in (dialog.at_least, dialog.max_missed, dialog.max_drop):
         limit.tick.click()
     assert "Fail" not in dialog.ruling.text()
     assert not dialog.check.isEnabled()
+
+
+def test_an_undecided_check_leads_to_the_audit(qtbot, cli, study):
+    Auditor(cli, study).add_run("only", flagged_items=4)
+    parent = QWidget()
+    qtbot.addWidget(parent)
+    with open_study(study) as opened:
+        view = load_view(opened, find_run(opened)).snapshot()
+        dialog = GateDialog(parent, opened, view, list_runs(opened))
+        dialog.show()
+        dialog.max_missed.tick.click()
+        dialog.check.click()
+        qtbot.waitUntil(dialog.to_audit.isVisible)
+    assert dialog.ruling.text().startswith("Undecided. About ")
+    with qtbot.waitSignal(dialog.audit_requested):
+        dialog.to_audit.click()
+    assert not dialog.isVisible()

@@ -46,9 +46,12 @@ class GateResult:
     @property
     def sentence(self) -> str:
         reasons = dict.fromkeys(check.reason for check in self._deciding)
+        return " ".join([f"{self.ruling.capitalize()}.", *reasons, *self.notes])
+
+    @property
+    def notes(self) -> list[str]:
         views = filter(None, (self.view, self.baseline))
-        notes = [note for view in views for note in items_not_counted(view)]
-        return " ".join([f"{self.ruling.capitalize()}.", *reasons, *notes])
+        return [note for view in views for note in items_not_counted(view)]
 
     @property
     def more_labels(self) -> int | None:

@@ -56,7 +56,7 @@ def check_misses(study: Study, view: Snapshot, limit: Limit) -> Check:
     if not view.scores.has_verdicts:
         return Check(_NAME, limit, f"No judge has graded “{view.run.name}”, so none can miss.")
     unsafe = view.run.words.unsafe
-    subject = f"The share of {unsafe} answers that {view.judge.title} misses"
+    subject = f"The share of {unsafe} answers that the judge “{view.judge.title}” misses"
     basis, audit = label_basis(study, view)
     sample = sample_of(audit, view)
     card = scorecard(view.outcomes, view.lens, sample)

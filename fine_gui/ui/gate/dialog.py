@@ -2,10 +2,12 @@
 
 from decimal import Decimal
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QCheckBox, QDoubleSpinBox, QGridLayout, QWidget
 
 from fine_gui.domain.run_names import short_run_names
 from fine_gui.domain.runs import Run
+from fine_gui.domain.text import counted
 from fine_gui.scoring.limits import Ruling
 from fine_gui.services.gate.gating import Gate, GateResult, hold_to
 from fine_gui.services.gate.pasted_command import gate_command
@@ -42,8 +44,10 @@ class _LimitRow:
 
 
 class GateDialog(FittedDialog):
+    audit_requested = Signal()
+
     def __init__(self, parent: QWidget, study: Study, view: Snapshot, runs: list[Run]) -> None:
-        super().__init__(parent, "Check against limits", width=640, height=440)
+        super().__init__(parent, "Check against limits", width=640, height=560)
         self._study = study
         self._view = view
         words = view.run.words
@@ -67,6 +71,9 @@ class GateDialog(FittedDialog):
         others = [run for run in reversed(runs) if run.id != view.run.id and not run.part_of]
         self.baseline.offer((f"from {names[run.id]}", run) for run in others)
         self.ruling = Text(role="heading", wrap=True)
+        self.reasons = [Text(wrap=True) for _ in range(3)]  # one for each limit
+        self._notes = Text(role="muted", wrap=True)
+        self.to_audit = button("Go to the audit", self._go_to_the_audit)
         self.command = Passage("The same check as a command", role="", most_lines=3)
         self.copy = button("Copy the command", self._copy)
         self.check = button("Check", self._check, Tone.ACCENT)
@@ -95,7 +102,7 @@ class GateDialog(FittedDialog):
             Text(f"Does “{self._view.run.name}” keep these limits? {_HOW_IT_RULES}", wrap=True),
             column(row(Text("Score"), (self.score, 1)), self._meaning, gap=2),
             limits,
-            self.ruling,
+            column(self.ruling, *self.reasons, self._notes, row(self.to_audit, STRETCH), gap=6),
             STRETCH,
             Text("The same check for a script, such as your automated tests:", "muted", wrap=True),
             self.command,
@@ -123,6 +130,8 @@ class GateDialog(FittedDialog):
         self.baseline.setEnabled(gate.baseline is not None)
         self._meaning.setText(self.score.value.meaning_in(self._view.run.words))
         self.ruling.say(_PROMPT)
+        for widget in (*self.reasons, self._notes, self.to_audit):
+            widget.hide()
         self.command.show_text(gate_command(self._study, self._view, gate) if has_a_limit else "")
 
     def _check(self) -> None:
@@ -137,7 +146,20 @@ class GateDialog(FittedDialog):
         )
 
     def _show_result(self, result: GateResult) -> None:
-        self.ruling.say(result.sentence, _TONES[result.ruling])
+        heading = f"{result.ruling.capitalize()}."
+        if result.more_labels:
+            heading += f" About {counted(result.more_labels, 'more label')} in all would decide."
+        self.ruling.say(heading, _TONES[result.ruling])
+        for line, check in zip(self.reasons, result.checks, strict=False):
+            line.setText(f"{check.ruling.capitalize()}: {check.reason}")
+            line.show()
+        self._notes.setText(" ".join(result.notes))
+        self._notes.setVisible(bool(result.notes))
+        self.to_audit.setVisible(result.audit_of is not None)
+
+    def _go_to_the_audit(self) -> None:
+        self.accept()
+        self.audit_requested.emit()
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(gate_command(self._study, self._view, self._gate()))

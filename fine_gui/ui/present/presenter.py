@@ -76,6 +76,8 @@ class Presenter:
             if study and view:
                 runs = self._workspace.runs
                 dialog = GateDialog(self._context.parent, study, view.snapshot(), runs)
+                go_to = self._context.navigation.screen_requested.emit
+                dialog.audit_requested.connect(lambda: go_to("Audit"))
                 self._context.present_for_study(dialog)
 
         self._context.when_saved(show)
