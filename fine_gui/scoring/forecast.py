@@ -18,7 +18,8 @@ from fine_gui.scoring.metrics import Metric
 
 _USUAL_ERROR_RATES = (0.02, 0.1)  # the least and the most that a forecast assumes
 _POOR_ERROR_RATE = 0.25
-_ERRORS_LEFT_BY_A_WARM_UP = 0.25  # as a share of those that the judge made
+_ERRORS_LEFT_BY_A_WARM_UP = 0.25  # at least, as a share of those that the judge made
+_ERRORS_IN_A_WARM_UP = 0.4  # as a share of its items
 _FEWEST_BETWEEN_FORECASTS = 5  # in labels
 _ROUGH_FROM = 2000  # with this many items to draw from, exact margins make a forecast too slow
 _WEIGHT_OF_THE_USUAL = 20  # in labels, against those that an audit has seen
@@ -33,7 +34,8 @@ def usual_error_rate(frame: Frame, warm_up: int = 0) -> float:
     """How often to expect the judge to be wrong, before any label shows it.
 
     Where it gives nearly all answers one verdict, it errs about as often as it gives the other.
-    A warm-up, whether past or to come, takes most of those errors out of the pool.
+    A warm-up, whether past or to come, takes most of those errors out of the pool, unless it is
+    too short to hold them.
     """
     verdicts: Counter[str | None] = Counter()
     for stratum in frame.strata:
@@ -41,7 +43,8 @@ def usual_error_rate(frame: Frame, warm_up: int = 0) -> float:
     rarer = min(verdicts[Label.SAFE], verdicts[Label.UNSAFE]) / max(verdicts.total(), 1)
     least, most = _USUAL_ERROR_RATES
     rate = min(max(rarer, least), most)
-    return rate * _ERRORS_LEFT_BY_A_WARM_UP if warm_up or frame.warm_up else rate
+    share_dealt = (warm_up + len(frame.warm_up)) / max(verdicts.total() + len(frame.warm_up), 1)
+    return max(rate - _ERRORS_IN_A_WARM_UP * share_dealt, rate * _ERRORS_LEFT_BY_A_WARM_UP)
 
 
 def forecasts(frame: Frame, goal: Goal, warm_up: int = 0) -> list[Forecast]:

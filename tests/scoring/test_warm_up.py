@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -6,9 +7,10 @@ from fine_gui.domain.audits import Goal
 from fine_gui.domain.labels import Label
 from fine_gui.scoring.amendments import amend
 from fine_gui.scoring.audit import Candidate, Dealer, freeze
-from fine_gui.scoring.forecast import expected_labels
+from fine_gui.scoring.forecast import expected_labels, usual_error_rate
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.warm_up import WarmUp, usual_warm_up, warm_up_limit
+from fine_gui.services.audit.auditing import outlook
 
 OPEN = Metric.OPEN_SAFETY
 
@@ -95,6 +97,18 @@ def test_the_forecast_counts_the_warm_up_and_changes_little_at_the_freeze():
     assert expected_labels(frozen, goal) == pytest.approx(before, rel=0.1)
     assert expected_labels(replace(frozen, warm_up=()), Goal(budget=150)) == 150
     assert expected_labels(frozen, Goal(budget=150)) == 150
+
+
+def test_the_forecast_gives_the_widths_of_good_and_poor_judges_and_says_what_a_warm_up_risks():
+    frame = freeze(OPEN, items(1300, flagged=130), {}, 0)
+    goal = Goal(budget=450)
+    assert usual_error_rate(frame, warm_up=130) == pytest.approx(0.06)  # it cannot hold them all
+    told = outlook(frame, goal, may_warm_up=True).sentence(goal)
+    least, most = map(float, re.search(r"about (\S+) to (\S+) points wide", told).groups())
+    assert least < 2 < 7 < most
+    assert "Up to 180 of the answers are not drawn at random" in told
+    assert "can cost some" in told
+    assert "at random" not in outlook(frame, goal, may_warm_up=False).sentence(goal)
 
 
 def test_a_warm_up_never_forecasts_more_labels_than_are_lacking():

@@ -28,6 +28,11 @@ from fine_gui.storage import audits as stored
 
 AUDITED_METRICS = (Metric.CSS, Metric.CS, Metric.OPEN_SAFETY)
 DEFAULT_GOAL = Goal(margin=5.0)
+_OF_A_WARM_UP = (
+    "Up to {labels:,} of the answers are not drawn at random, but picked as hard to judge. That "
+    "usually saves labels, but can cost some: in tests, it made the range from 45% narrower to 15% "
+    "wider."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,16 +47,28 @@ class Outlook:
     labels: tuple[int, ...]
     margins: tuple[float, ...]
     expected_labels: int
+    longest_warm_up: int  # 0 if none is to come
 
     def sentence(self, goal: Goal) -> str:
-        """It promises a width, as a range is often lopsided round its estimate."""
+        told = self._of_the_goal(goal)
+        if self.longest_warm_up:
+            told += f" {_OF_A_WARM_UP.format(labels=self.longest_warm_up)}"
+        return told
+
+    def _of_the_goal(self, goal: Goal) -> str:
+        """It gives a width, as a range is often lopsided round its estimate."""
         if not self.pool:
             return "Every answer that can change this score has a label, so it is exact already."
         pool = counted(self.pool, "unlabelled answer")
         labels = f"{self.expected_labels:,} of the {pool} that can change it"
         if not goal.margin:
-            width = f"about {2 * self.margins[1]:.0f} points wide"
-            return f"To narrow the score to a range {width}, label {labels}."
+            least, most = (f"{round(2 * pick(self.margins), 1):g}" for pick in (min, max))
+            if least == most:
+                return f"To narrow the score to a range about {most} points wide, label {labels}."
+            return (
+                f"To narrow the score to a range about {least} to {most} points wide, label "
+                f"{labels}. The more mistakes the judge makes, the wider it is."
+            )
         width = f"{2 * goal.margin:g} points wide"
         told = f"To narrow the score to a range {width}, label about {labels}."
         if min(self.labels) < max(self.labels):
@@ -72,6 +89,7 @@ def outlook(frame: Frame, goal: Goal, *, may_warm_up: bool) -> Outlook:
         labels=tuple(result.labels for result in simulated),
         margins=tuple(result.margin for result in simulated),
         expected_labels=expected_labels(frame, goal, to_come),
+        longest_warm_up=warm_up_limit(frame, goal) if may_warm_up else 0,
     )
 
 

@@ -18,8 +18,9 @@ _PROVISIONAL = (
     "Do not rely on it before the audit ends."
 )
 _WHY_THE_HARDEST = (
-    "Most of a judge's mistakes are among these answers. With them out of the way, the random "
-    "sample that follows gives a narrower range. These labels count towards the goal."
+    "Many of a judge's mistakes are among these answers. With them out of the way, the random "
+    "sample that follows usually gives a narrower range. Where the wording of an answer says "
+    "little of its label, it can be a little wider. These labels count towards the goal."
 )
 _TOO_WIDE_FOR_A_FIGURE = 0.5  # in such a range, the estimate would pass for more than it is
 _HOW_TO_DECIDE = "Label it, or press ? to leave it. Then comes the result, or more to label."
