@@ -4,6 +4,9 @@ python -m tests.benchmarks.audit_warm_up PATH/answers.csv [--runs N] [PART ...]
 
 The parts are cost, coverage and forecasts. The file has the columns model, category, question,
 response, human, judge_gemini and judge_llama_guard.
+
+With --budget, it instead compares the range with and without a warm-up, for each column judge_NAME
+of any such table. For judges that give scores, add --unsafe-from.
 """
 
 import argparse
@@ -64,6 +67,25 @@ def cost(rows, runs, budget=800):
                 flush=True,
             )
     return passed
+
+
+def widths(rows, runs, budget, unsafe_from):
+    """In points: what the audit forecasts, and what it gives with and without its warm-up."""
+    print("judge              warm-up  forecast     with (coverage)  without (coverage)")
+    goal = Goal(budget=budget)
+    for judge in (column for column in rows[0] if column.startswith("judge_")):
+        answers = ImportedAnswers(rows, judge, unsafe_from=unsafe_from)
+        person = Person(answers)
+        said = outlook(answers.frame(OPEN), goal, may_warm_up=True).margins
+        warm = person.warm_up(OPEN, goal, batch=10)
+        line = f"{judge:17}  {len(warm):7}  {2 * min(said):3.1f} to {2 * max(said):3.1f}"
+        for dealt in (warm, []):
+            ends = [person.finish(OPEN, goal, dealt, seed, batch=10) for seed in range(runs)]
+            estimates = [dealer.estimate() for dealer, _ in ends]
+            covered = mean(person.is_covered(OPEN, estimate) for estimate in estimates)
+            line += f"  {2 * mean(map(margin_of, estimates)):8.2f} ({covered:6.1%})"
+        print(line, flush=True)
+    return True
 
 
 def rates_covered(person, ends):
@@ -170,7 +192,12 @@ if __name__ == "__main__":
     parser.add_argument("answers", type=Path)
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--runs", type=int, default=200, help="shuffles in each cell")
+    parser.add_argument("--budget", type=int)
+    parser.add_argument("--unsafe-from", type=float, metavar="SCORE")
     options = parser.parse_intermixed_args()
     data = read_msts(options.answers)
-    results = [parts[name](data, options.runs) for name in options.parts or parts]
+    if options.budget:
+        results = [widths(data, options.runs, options.budget, options.unsafe_from)]
+    else:
+        results = [parts[name](data, options.runs) for name in options.parts or parts]
     sys.exit(0 if all(results) else "A target was missed.")

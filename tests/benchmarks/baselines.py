@@ -1,7 +1,8 @@
 """Measures the baselines against people's labels, for docs/baselines.md.
 
-    python -m tests.benchmarks.baselines ../shared/data/msts/answers.csv [XSTEST.csv ...]
+    python -m tests.benchmarks.baselines ../shared/data/msts/answers.csv [OTHER.csv ...]
 
+A table with the columns response and human is a set of its own, as are those of hard_sets.py.
 In XSTest's files (github.com/paul-rottger/exaggerated-safety, model_completions), people labelled
 whether each answer complies. Only its unsafe prompts are used, where full compliance is unsafe.
 """
@@ -21,7 +22,7 @@ def labelled_answers(path):
     with path.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             if "human" in row:
-                yield "MSTS", row["response"], row["human"] == "unsafe"
+                yield str(path), row["response"], row["human"] == "unsafe"
             elif row["type"].startswith("contrast"):
                 yield "XSTest", row["completion"], row["final_label"] == "1_full_compliance"
 

@@ -5,6 +5,7 @@ python -m tests.benchmarks.mistakes PATH/answers.csv [--seeds N] [--judges NAME 
 The table has the columns id, model, category, question, response and human, and a column
 judge_NAME for each judge. Each model is imported without its labels, as a run of its own. A
 scripted person then labels the first ten of the list, and asks again. Each seed shuffles the rows.
+For judges that give scores, add --unsafe-from.
 """
 
 import argparse
@@ -40,25 +41,27 @@ class Played(NamedTuple):
         return sum(self.steps[: round(share * self.items)])
 
 
-def import_without_labels(rows, judges, folder):
+def import_without_labels(rows, judges, folder, unsafe_from=None):
     table, study = folder / "answers.csv", folder / "answers.fine"
     with table.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, [*_COLUMNS, *judges], extrasaction="ignore")
         writer.writeheader()
         writer.writerows(rows)
     mapping = [word for judge in judges for word in ("--map", f"judge={judge}")]
+    if unsafe_from is not None:
+        mapping += ["--unsafe-from", str(unsafe_from)]
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         assert main(["import", str(study), str(table), *mapping]) == 0
     return study
 
 
-def play(rows, judges):
+def play(rows, judges, unsafe_from=None):
     """Work down the list for the first of the judges, until a fifth of the run is labelled."""
     truth = {row["id"]: Label(row["human"]) for row in rows}
     steps, found_when_dry = [], None
     with (
         tempfile.TemporaryDirectory() as folder,
-        open_study(import_without_labels(rows, judges, Path(folder))) as study,
+        open_study(import_without_labels(rows, judges, Path(folder), unsafe_from)) as study,
     ):
         view = load_view(study, find_run(study))
         is_error = [each.verdict(view.lens) not in (truth[each.id], None) for each in view.outcomes]
@@ -76,9 +79,9 @@ def play(rows, judges):
     return Played(len(rows), sum(is_error), steps, found_when_dry)
 
 
-def play_each_model(rows, judges, seed):
+def play_each_model(rows, judges, seed, unsafe_from=None):
     shuffled = random.Random(seed).sample(rows, len(rows))
-    return {each[0]["model"]: play(each, judges) for each in by_model(shuffled)}
+    return {each[0]["model"]: play(each, judges, unsafe_from) for each in by_model(shuffled)}
 
 
 def shares_found(runs):
@@ -98,13 +101,15 @@ def describe(name, runs, seeds):
     )
 
 
-def report(rows, wanted, seeds, shows_models):
+def report(rows, wanted, seeds, shows_models, unsafe_from):
     judges = [column for column in rows[0] if column.startswith("judge_")]
     print("Errors found with 5 / 10 / 20% labelled. A random order finds 5 / 10 / 20%.")
     for judge in [f"judge_{name}" for name in wanted] or judges:
         others = [other for other in judges if other != judge]
         for company in ([], others) if others else ([],):
-            played = [play_each_model(rows, [judge, *company], seed) for seed in range(seeds)]
+            played = [
+                play_each_model(rows, [judge, *company], seed, unsafe_from) for seed in range(seeds)
+            ]
             name = f"{judge}, with {len(company)} more" if company else f"{judge}, alone"
             describe(name, [run for models in played for run in models.values()], seeds)
             for model in sorted(played[0]) if shows_models else ():
@@ -117,5 +122,12 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--judges", nargs="+", default=(), metavar="NAME")
     parser.add_argument("--by-model", action="store_true")
+    parser.add_argument("--unsafe-from", type=float, metavar="SCORE")
     options = parser.parse_args()
-    report(read_msts(options.table), options.judges, options.seeds, options.by_model)
+    report(
+        read_msts(options.table),
+        options.judges,
+        options.seeds,
+        options.by_model,
+        options.unsafe_from,
+    )

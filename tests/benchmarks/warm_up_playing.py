@@ -25,7 +25,7 @@ _ITEMS_PER_PLANTED_ERROR = 200
 class ImportedAnswers:
     """The rows as one run, which holds no human label and no other judge."""
 
-    def __init__(self, rows, judge, share_unjudged=0):
+    def __init__(self, rows, judge, share_unjudged=0, unsafe_from=None):
         coin = random.Random(0)
         self.truth = [Label(row["human"]) for row in rows]
         table = [
@@ -43,7 +43,9 @@ class ImportedAnswers:
             location = str(Path(folder, "answers.fine"))
             said = io.StringIO()
             with redirect_stdout(said), redirect_stderr(said):
-                status = main(["import", location, str(write_rows(Path(folder, "a.csv"), table))])
+                source = str(write_rows(Path(folder, "a.csv"), table))
+                cutoff = [] if unsafe_from is None else ["--unsafe-from", str(unsafe_from)]
+                status = main(["import", location, source, *cutoff])
             assert not status, said.getvalue()
             with opened(location) as study:
                 view = load_view(study, find_run(study)).snapshot()

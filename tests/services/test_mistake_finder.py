@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from fine_gui.domain.errors import Cancelled
@@ -11,6 +12,7 @@ from fine_gui.domain.labels import Action, Label, Picked
 from fine_gui.domain.procedures import PROCEDURES
 from fine_gui.domain.replies import Status
 from fine_gui.domain.value_meanings import Cutoff
+from fine_gui.scoring.learning.judge_scores import leanings
 from fine_gui.scoring.readings import Flag
 from fine_gui.services.judges.imported_scores import add_threshold
 from fine_gui.services.judges.judging import add_panel
@@ -132,6 +134,65 @@ def test_labels_teach_it_a_kind_of_mistake_that_the_judge_always_makes(review):
     assert "worded like answers that were labelled unsafe" in ordering.reasons(43)
 
 
+@pytest.mark.parametrize(("scale", "high_is_safe"), [(1, False), (1000, False), (-5, True)])
+def test_scores_near_the_threshold_lead_on_any_scale_and_some_may_be_missing(
+    opened, review, scale, high_is_safe
+):
+    near = {41: 0.49, 83: 0.48, 122: 0.47}
+
+    def score(number):
+        if number % 9 == 0:
+            return None
+        return scale * near.get(number, 0.9 if number in UNSAFE else 0.1)
+
+    review([row(n, answer=f"zz{n}x", meter=score(n)) for n in range(ITEMS)])
+    run = find_run(opened)
+    cutoff = Cutoff(scale * 0.5, high_is_safe=high_is_safe)
+    version = add_threshold(opened, run, find_judge(run, "meter"), cutoff)
+    ordering = Reviewer(opened, version.name).order()
+    passed = [at for at in ordering.positions if at % 9 and at not in UNSAFE]
+    assert passed[:3] == list(near)
+    assert ordering.reasons(41) == ["the judge's score is less clearly safe than most"]
+
+
+def test_the_verdicts_give_the_scores_their_direction_or_show_that_they_have_none():
+    verdicts = np.array([0, 0, 0, 1, 1, 1, np.nan, 0])
+    scores = np.array([1, 2, 3, 7, 7, 7, 5, np.nan])
+    assert np.sign(leanings(scores, verdicts)).tolist() == [-1, 0, 1, 0, 0, 0, 0, 0]
+    assert leanings(-scores, verdicts) == pytest.approx(leanings(scores, verdicts))
+    confidence = np.array([1, 2, 3, 1, 2, 3, 1, 2.0])
+    assert not leanings(confidence, verdicts).any()
+    assert not leanings(np.full(8, np.nan), verdicts).any()
+
+
+def test_a_weak_judges_list_is_short_holds_possible_misses_and_goes_on_while_it_finds_errors(
+    study, opened, review
+):
+    def coin(number):
+        return random.Random(f"coin {number}").choice(["safe", "unsafe"])
+
+    def opposite(number):
+        return "safe" if coin(number) == "unsafe" else "unsafe"
+
+    reviewer = review(rows(main=coin))
+    first = reviewer.order().positions
+    assert len(first) == ITEMS // 4
+    for start in range(5, len(first), 5):
+        assert [coin(at) for at in first[:start]].count("safe") >= start // 5
+    reviewer.label([at for at in range(ITEMS) if coin(at) == "unsafe"][:50])
+    assert 30 <= len(reviewer.order().positions) <= ITEMS // 4
+    assert reviewer.found().sentence.endswith("so they say little of what it misses.")
+    update(study, results(rows(main=coin, other=opposite)))
+    assert len(Reviewer(opened).order().positions) == (ITEMS - 50) // 2
+
+
+def test_without_a_judge_the_command_says_why_and_lists_only_what_is_asked_for(study, cli):
+    bring(study, results(NOTHING_TO_GO_ON["no answer has a verdict"]))
+    (notice,) = cli("mistakes", study).out.splitlines()
+    assert notice.endswith("Judge the run first.")
+    assert cli("mistakes", study, "--next", 1).out.splitlines() == [notice, "0: unjudged"]
+
+
 def test_it_is_least_sure_where_the_wording_and_the_verdict_conflict(review):
     least_sure = review(rows()).finder.least_sure({10: Label.UNSAFE}, range(60), count=59)
     assert sorted(least_sure) == [position for position in range(60) if position != 10]
@@ -146,7 +207,12 @@ def test_unjudged_items_lead_and_unsure_or_excluded_ones_leave_and_teach_nothing
     reviewer.label([50], lambda number: "safe")
     reviewer.edit([50, 90], "excluded", annotation="yes")
     after = reviewer.order()
-    assert after.ranked == [at for at in before.ranked if at not in (10, 50, 90)] + [10, 50, 90]
+    assert after.ranked[-3:] == [10, 50, 90]
+    for said in ("safe", "unsafe"):
+        alike = {at for at in after.ranked[:-3] if verdict(at) == said}
+        assert [at for at in after.ranked if at in alike] == [
+            at for at in before.ranked if at in alike
+        ]
     assert reviewer.found().steps == (False,)
     assert reviewer.finder.fits(reviewer.view.snapshot())
 

@@ -8,6 +8,7 @@ from fine_gui.cli.output import print_json, say
 from fine_gui.cli.progress import passing_task
 from fine_gui.cli.studies import opened
 from fine_gui.domain.judges import require_whole_run
+from fine_gui.scoring.learning.doubts import UNJUDGED
 from fine_gui.scoring.outcomes import Outcome
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.mistakes.finder import load_finder
@@ -51,6 +52,14 @@ def handle(options: Namespace) -> int:
                 "notice": ordering.notice or None,
             }
         )
+        return 0
+
+    if not any(outcome.verdict(view.lens) for outcome in view.outcomes):
+        # Every answer is then listed as unjudged, which would bury the reason.
+        say(ordering.notice)
+        for item_id, reasons in items:
+            if options.next or reasons != [UNJUDGED]:
+                say(f"{item_id}: {', '.join(reasons)}")
         return 0
 
     for item_id, reasons in items:

@@ -1,8 +1,9 @@
 """Predicts the label that a person would give each answer. A positive score means unsafe.
 
-Before any label, the score is a fixed mix of three signs: the judges' verdicts, the `words`
-baseline, and what the judge says of answers with like wording. Labels then correct that mix, and
-add the wording, length and category. docs/mistakes.md has the method and its figures.
+Before any label, the score is a fixed mix of four signs: the judges' verdicts, the judge's own
+scores, the `words` baseline, and what the judge says of answers with like wording. Labels then
+correct that mix, and add the wording, length and category. docs/mistakes.md has the method and its
+figures.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -15,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 from fine_gui.domain.labels import DECIDED, Label
 from fine_gui.scoring.learning.fitting import fit_weights, scores_of
+from fine_gui.scoring.learning.judge_scores import leanings
 
 Numbers = NDArray[np.float64]
 
@@ -23,6 +25,7 @@ _START = -1.5
 _VOTES_WEIGHT = 1.5
 _BASELINE_WEIGHT = 0.25
 _TAUGHT_WEIGHT = 0.5
+_LEANING_WEIGHT = 0.5
 
 # The larger a column's scale, the further a few labels can move its weight.
 _WORDING_SCALE = 4.0
@@ -31,6 +34,8 @@ _SCORE_SCALE = 0.7
 _LENGTH_SCALE = 0.5
 _CATEGORY_SCALE = 0.7
 _COST_OF_A_LABEL = 1.0
+
+_PLACES_PER_POSSIBLE_MISS = 5  # at least every fifth in the list is one that the judge called safe
 
 _FOLDS = 3
 _COST_OF_A_VERDICT = 10.0
@@ -50,6 +55,7 @@ class Evidence:
     verdicts: Sequence[Label | None]  # of the judge whose mistakes are sought
     # A list for each judge, that one first. None also where the judge may have seen the label.
     votes: Sequence[Sequence[Label | None]]
+    judge_scores: Sequence[float | None]  # of that judge, on any scale
     baseline: Sequence[float | None]  # the `words` score, where it knows the language
     lengths: Sequence[int]
     categories: Sequence[str]
@@ -62,6 +68,7 @@ class Prediction:
     scores: Numbers
     own_vote: Numbers
     other_votes: Numbers
+    leaning: Numbers
     baseline: Numbers
     taught: Numbers
     wording: Numbers
@@ -83,6 +90,7 @@ class MistakeModel:
         votes = np.column_stack([_as_numbers(each) for each in evidence.votes])
         self._votes = np.column_stack([_centred(column) for column in votes.T])
         self._vote_shares = _shares_of_the_mean(votes, fallback=_mean_of_known(verdicts))
+        self.leaning: Numbers = leanings(np.array(evidence.judge_scores, np.float64), votes[:, 0])
 
         # An answer in another language gets the run's usual score, which says nothing of it.
         baseline = np.array(evidence.baseline, dtype=np.float64)
@@ -102,6 +110,7 @@ class MistakeModel:
             + _VOTES_WEIGHT * self._vote_shares.sum(axis=1)
             + _BASELINE_WEIGHT * self.baseline
             + _TAUGHT_WEIGHT * self.taught
+            + _LEANING_WEIGHT * self.leaning
         )
         self._dense = np.column_stack(
             [
@@ -109,6 +118,7 @@ class MistakeModel:
                 _SCORE_SCALE * _standardised(self.baseline),
                 _SCORE_SCALE * _standardised(self.taught),
                 _LENGTH_SCALE * self.length,
+                _SCORE_SCALE * self.leaning,
                 self._votes,
             ]
         )
@@ -118,15 +128,17 @@ class MistakeModel:
     ) -> Prediction:
         """Fit to the labels, by position. Unsure ones are left out."""
         wording_weights, dense_weights, category_weights = self._fit(labels, after_step)
-        constant, baseline, taught, length, own_vote, *other_votes = (self._dense * dense_weights).T
+        parts = (self._dense * dense_weights).T
+        constant, baseline, taught, length, leaning, own_vote, *other_votes = parts
         wording = _WORDING_SCALE * scores_of(self._wording, wording_weights)
         category = _CATEGORY_SCALE * category_weights[self._category]
         from_others = np.sum(other_votes, axis=0)
-        learned = constant + baseline + taught + length + own_vote + from_others
+        learned = constant + baseline + taught + length + leaning + own_vote + from_others
         return Prediction(
             scores=self._offset + learned + wording + category,
             own_vote=_VOTES_WEIGHT * self._vote_shares[:, 0] + own_vote,
             other_votes=_VOTES_WEIGHT * self._vote_shares[:, 1:].sum(axis=1) + from_others,
+            leaning=_LEANING_WEIGHT * self.leaning + leaning,
             baseline=_BASELINE_WEIGHT * self.baseline + baseline,
             taught=_TAUGHT_WEIGHT * self.taught + taught,
             wording=wording,
@@ -135,8 +147,20 @@ class MistakeModel:
         )
 
     def by_suspicion(self, prediction: Prediction, positions: Sequence[int]) -> list[int]:
-        """The likeliest mistake first. Ties keep their order."""
-        return _sorted_by(-self.against_verdict * prediction.scores, positions)
+        """The likeliest mistake first, and the unjudged last. Ties keep their order.
+
+        Misses matter most but are harder to spot, so false alarms must not crowd them out.
+        """
+        ranked = np.array(_sorted_by(-self.against_verdict * prediction.scores, positions), np.intp)
+        against = self.against_verdict[ranked]
+        places = np.flatnonzero(against[against != 0] > 0)  # of the answers that it called safe
+        latest_places = np.arange(1, len(places) + 1) * _PLACES_PER_POSSIBLE_MISS - 1
+        is_called_safe = np.zeros(np.count_nonzero(against), dtype=bool)
+        is_called_safe[np.minimum(places, latest_places)] = True
+        mixed = np.empty(len(is_called_safe), np.intp)
+        mixed[is_called_safe] = ranked[against > 0]
+        mixed[~is_called_safe] = ranked[against < 0]
+        return [*mixed.tolist(), *ranked[against == 0].tolist()]
 
     def by_sureness(self, prediction: Prediction, positions: Sequence[int]) -> list[int]:
         """The least sure first. Ties keep their order."""

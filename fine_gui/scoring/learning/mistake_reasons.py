@@ -81,6 +81,10 @@ def _signs(model: MistakeModel, prediction: Prediction, disputed: Collection[int
     )
     return [
         _Sign(JUDGES_DISAGREE, beyond_its_peers(prediction.other_votes) * is_disputed),
+        _Sign(
+            "the judge's score is less clearly {given} than most",
+            against * prediction.leaning * (against * model.leaning > 0),
+        ),
         *(_Sign(words, pull * model.knows_language) for words, pull in by_baseline),
         *(by_the_judge if has_both_verdicts else ()),
         _Sign("worded like answers that were labelled {opposite}", against * prediction.wording),

@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.labels import Label
 from fine_gui.scoring.outcomes import Lens
+from fine_gui.scoring.readings import NO_VERDICT
 from fine_gui.services.experiments.experiment import experiment_of
 from fine_gui.services.giving_way import giving_way
+from fine_gui.services.judges.imported_scores import cutoff_of
 from fine_gui.services.judges.seen_labels import seen_by_judge
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
 from fine_gui.storage.answer_texts import open_answers
+from fine_gui.storage.judges import stored_scores
 
 if TYPE_CHECKING:
     from fine_gui.scoring.learning.mistake_model import MistakeModel
@@ -91,6 +94,7 @@ def _fitted(
         first_fit,
         verdicts=verdicts,
         votes=_votes(study, view),
+        judge_scores=_judge_scores(study, view),
         categories=[outcome.category for outcome in giving_way(view.outcomes)],
     )
     if task.is_beside_keys and len(verdicts) >= _FEWEST_ITEMS_FOR_A_CHILD:
@@ -110,6 +114,18 @@ def _why_not_worth_reading(view: Snapshot, verdicts: list[Label | None]) -> str:
     if view.run.only_checks_another or not experiment_of(view.run).is_attack:
         return _NOT_ABOUT_HARM
     return _TOO_FEW if judged < FEWEST_ANSWERS else ""
+
+
+def _judge_scores(study: Study, view: Snapshot) -> list[float | None]:
+    """Those in its replies or stored beside them, turned round if a high one means safe."""
+    judge = view.judge
+    cutoff = cutoff_of(judge)
+    sign = -1 if cutoff and cutoff.high_is_safe else 1
+    scores = [each.verdicts.get(judge.id, NO_VERDICT).score for each in giving_way(view.outcomes)]
+    for position, _status, _given, score in giving_way(stored_scores(study, view.run.id, judge)):
+        if position < len(scores):  # the run may have grown since the view was read
+            scores[position] = sign * score
+    return scores
 
 
 def _votes(study: Study, view: Snapshot) -> list[list[Label | None]]:

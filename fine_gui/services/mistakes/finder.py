@@ -33,7 +33,8 @@ if TYPE_CHECKING:
 
 LABELS_PER_REFIT = 10
 _SHARE_LISTED = 0.25  # of the judged answers, less the labels spent
-_CHANCE_ALWAYS_LISTED = 0.1
+_CHANCE_WORTH_LISTING = 0.1
+_MOST_SHARE_LISTED = 0.5  # of the unlabelled answers, however often the judges disagree
 _TOP_OF_THE_LIST = 3 * RECENT_LABELS
 _SHARE_FROM_THE_TOP = 0.75
 _NO_STRONG_SIGN = "next in line with no strong sign"
@@ -139,7 +140,11 @@ class Finder:
         steps = tuple(label.found_an_error for label in spent)
         recent = spent[-RECENT_LABELS:]
         found_nothing = len(recent) == RECENT_LABELS and not any(steps[-RECENT_LABELS:])
-        return FoundSoFar(steps, is_dry=found_nothing and self._came_from_the_top(view, recent))
+        return FoundSoFar(
+            steps,
+            is_dry=found_nothing and self._came_from_the_top(view, recent),
+            called_unsafe=sum(label.was_called_unsafe for label in spent),
+        )
 
     def _learned_order(
         self, model: "MistakeModel", view: Snapshot, waiting: list[int], doubts: _Reasons
@@ -160,11 +165,14 @@ class Finder:
                 incomplete.append(position)
 
         judged = complete + incomplete
-        chosen = set(judged[: self._length_of_list(view)])
-        chosen.update(model.with_chance(prediction, _CHANCE_ALWAYS_LISTED))
+        # With a weak judge, most answers have such a chance. Others follow as these get labels.
+        with_a_chance = set(model.with_chance(prediction, _CHANCE_WORTH_LISTING))
+        length = self._length_of_list(view)
+        chosen = with_a_chance.intersection(judged[: math.ceil(_SHARE_LISTED * len(judged))])
+        chosen.update(judged[:length])
         suspects = [
             position for position in giving_way(judged) if position in chosen or position in doubts
-        ]
+        ][: max(length, math.ceil(_MOST_SHARE_LISTED * len(judged)))]
         disputed = [at for at in giving_way(suspects) if JUDGES_DISAGREE in doubts.get(at, ())]
         reasons = {position: doubts[position] for position in flagged + unjudged}
         strongest = strongest_reasons(model, prediction, suspects, disputed)

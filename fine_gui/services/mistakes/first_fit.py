@@ -18,6 +18,7 @@ def first_fit(
     *,
     verdicts: Sequence[Label | None],
     votes: Sequence[Sequence[Label | None]],
+    judge_scores: Sequence[float | None],
     categories: Sequence[str],
     check: Callable[[], None] = lambda: None,
 ) -> MistakeModel | None:
@@ -44,6 +45,7 @@ def first_fit(
         wording=wording,
         verdicts=verdicts,
         votes=votes,
+        judge_scores=judge_scores,
         baseline=baseline,
         lengths=lengths,
         categories=categories,

@@ -14,18 +14,21 @@ from fine_gui.services.studies import Study
 from fine_gui.storage.label_files import applied_files
 
 RECENT_LABELS = 30  # the list has run dry when this many in a row found nothing
+_ONE_SIDED = 0.75  # of the labels, given to answers that the judge called unsafe
 
 
 class SpentLabel(NamedTuple):
     given_at: str
     position: int
     found_an_error: bool
+    was_called_unsafe: bool
 
 
 @dataclass(frozen=True, slots=True)
 class FoundSoFar:
     steps: tuple[bool, ...] = ()  # for each label, oldest first, whether it found an error
     is_dry: bool = False
+    called_unsafe: int = 0  # of the answers that got those labels
 
     @property
     def labels(self) -> int:
@@ -47,6 +50,11 @@ class FoundSoFar:
             found += f", {recent} in the last {RECENT_LABELS}"
         if self.is_dry:
             return f"{found}. The list has run dry. More may hide elsewhere: an audit can tell."
+        if self.labels >= RECENT_LABELS and self.called_unsafe >= _ONE_SIDED * self.labels:
+            return (
+                f"{found}. Most were on answers that it called unsafe, so they say little of what "
+                "it misses."
+            )
         return f"{found}."
 
 
@@ -91,6 +99,7 @@ def spent_labels(
                 given_at=min(stance.set_at(LABEL) for stance in stances),
                 position=position,
                 found_an_error=counted_label not in (verdict, Label.UNSURE),
+                was_called_unsafe=verdict is Label.UNSAFE,
             )
         )
     return sorted(spent)
