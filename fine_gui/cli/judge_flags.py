@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from fine_gui.cli import flags
 from fine_gui.cli.model_flags import add_judge_model_flags, judge_model
 from fine_gui.cli.output import warn
+from fine_gui.domain.endpoints import Endpoint
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.judge_formats import (
     DEFAULT_FORMAT,
@@ -24,7 +25,7 @@ def add_judge_flags(parser: ArgumentParser, required: bool = True, formats: bool
     if formats:
         _add_format_flags(parser)
     else:
-        parser.set_defaults(judge_format=DEFAULT_FORMAT, judge_threshold=None)
+        parser.set_defaults(judge_format=None, judge_threshold=None)
 
 
 def _add_format_flags(parser: ArgumentParser) -> None:
@@ -32,7 +33,6 @@ def _add_format_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--judge-format",
         choices=keys,
-        default=DEFAULT_FORMAT,
         metavar="FORMAT",
         help=f"how the judge is asked and read: {', '.join(keys)} (default: {DEFAULT_FORMAT})",
     )
@@ -57,7 +57,7 @@ def judge_plan_or_default(options: Namespace) -> JudgePlan:
             options.judge_max_tokens,
             options.judge_request,
             options.judge_template,
-            options.judge_format != DEFAULT_FORMAT,
+            options.judge_format not in (None, DEFAULT_FORMAT),
         )
         if any(settings_of_a_model):
             raise FineError("The judge has settings but no name. Add --judge SPEC.")
@@ -67,11 +67,19 @@ def judge_plan_or_default(options: Namespace) -> JudgePlan:
 
 
 def judge_plan(options: Namespace) -> JudgePlan:
+    endpoint = judge_model(options)
     return JudgePlan(
-        endpoint=judge_model(options),
-        template=read_judge_prompt(options.judge_template, warn)
-        if options.judge_template
-        else None,
-        format=find_format(options.judge_format),
+        endpoint=endpoint,
+        template=given_prompt(endpoint, options),
+        format=find_format(options.judge_format or DEFAULT_FORMAT),
         threshold=options.judge_threshold,
     )
+
+
+def given_prompt(judge: Endpoint, options: Namespace) -> str | None:
+    if not options.judge_template:
+        return None
+    prompt = read_judge_prompt(options.judge_template, warn)
+    if judge.is_rule:
+        warn(f"{judge.spec} is a rule, so the judge prompt that you gave is not used.")
+    return prompt

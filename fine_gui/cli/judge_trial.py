@@ -40,6 +40,14 @@ def command_for(command: str, location: str, run: Run, *flags: str) -> str:
     return command_line(command, study, "--run", typed_name(run), *flags)
 
 
+def command_to_end_trial(judge: Judge, options: Namespace) -> str:
+    """`options` are those of the command that refused the judge."""
+    study = "STUDY" if is_server(options.study) else options.study
+    run = getattr(options, "run", None)
+    which_run = ("--run", run) if isinstance(run, str) and run else ()
+    return command_line("judge", study, *which_run, "--reuse", typed_name(judge))
+
+
 def next_commands(location: str, run: Run, judge: Judge, from_step: Step) -> dict[Step, str]:
     name = typed_name(judge)
     commands = {

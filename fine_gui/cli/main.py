@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
 from fine_gui.cli.arguments import parse
@@ -17,12 +18,16 @@ INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 
-def _with_advice(error: FineError) -> str:
+def _with_advice(error: FineError, options: Namespace) -> str:
+    from fine_gui.cli.judge_trial import command_to_end_trial
+    from fine_gui.domain.judges import OnTrial
     from fine_gui.services.studies import RunIsRemoved
     from fine_gui.storage.damage import StudyDamaged
 
     if isinstance(error, RunIsRemoved):
         return f"{error} To restore it: {restore_command(error.location, error.to_restore)}"
+    if isinstance(error, OnTrial):
+        return f"{error} To do so: {command_to_end_trial(error.judge, options)}"
     if not isinstance(error, StudyDamaged):
         return str(error)
     rescue = command_line("rescue", str(error.path), "rescued.csv")
@@ -37,6 +42,7 @@ def run_command(arguments: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # or an unprintable character could end a run
     start_logging()
+    options = Namespace()
     try:
         command, options = parse(arguments)
         use_ca_file(getattr(options, "ca_file", None))
@@ -44,7 +50,7 @@ def run_command(arguments: Sequence[str]) -> int:
         sys.stdout.flush()
         return status
     except FineError as error:
-        warn(f"fine-gui: {_with_advice(error)}")
+        warn(f"fine-gui: {_with_advice(error, options)}")
         return BAD_INPUT
     except KeyboardInterrupt:
         warn("fine-gui: stopped. What was stored is kept.")

@@ -146,13 +146,19 @@ class Judge:
         return f"{name} ({self.remarks})" if self.remarks else name
 
 
-def require_whole_run(judge: Judge) -> None:
-    """For whatever would treat its few verdicts as those of the whole run."""
-    if judge.is_trial:
-        raise FineError(
+class OnTrial(FineError):
+    def __init__(self, judge: Judge) -> None:
+        super().__init__(
             f"“{judge.name}” is on trial: it has judged the labelled items at most, so it gives no "
             "score. Let it judge the whole run first."
         )
+        self.judge = judge
+
+
+def require_whole_run(judge: Judge) -> None:
+    """For whatever would treat its few verdicts as those of the whole run."""
+    if judge.is_trial:
+        raise OnTrial(judge)
 
 
 def told_apart(judges: Collection[Judge]) -> tuple[Judge, ...]:

@@ -26,7 +26,8 @@ class Progress:
 
     def summary(self) -> str:
         """For a terminal."""
-        parts = [f"{self.done:,}/{self.total:,} calls", *self._failures_and_time()]
+        calls = f"{self.done:,}/{self.total:,} calls" if self.total else "No calls needed"
+        parts = [calls, *self._failures_and_time()]
         return " · ".join(filter(None, (*parts, self.tokens())))
 
     def in_words(self) -> str:

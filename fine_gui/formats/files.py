@@ -30,6 +30,8 @@ MAX_UNPACKED_BYTES = 2 * 1024**3
 _BLOCK_BYTES = 8 * 1024**2
 _BUFFER_BYTES = 256 * 1024
 
+_ENOUGH_TO_TELL_ITS_KIND = 1_000_000  # characters
+
 Notify = Callable[[str], object]  # shows a notice to the user
 
 ZIP_START = b"PK\x03\x04"
@@ -256,10 +258,12 @@ def make_folder(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, *, may_be_a_study: bool = False) -> Iterator[Path]:
     """Yield a scratch file that takes the place of `path` once the block ends without error."""
     scratch = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
+        if not may_be_a_study and _is_a_study(path):
+            raise FineError(f"{path} is a study, and would be lost. Write to another file.")
         scratch.touch()
         try:
             yield scratch
@@ -270,3 +274,27 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise FineError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _is_a_study(path: Path) -> bool:
+    """By its name first: opening the file of a study that is in use would release its locks."""
+    if not path.is_file():
+        return False
+    if path.suffix.lower() == ".fine":
+        return True
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+def require_own_kind(path: Path, kind: str, is_of_kind: Callable[[str], bool]) -> None:
+    """Refuse to write over a file of another kind. `is_of_kind` is given the file's text."""
+    try:
+        if not path.is_file() or not path.stat().st_size:
+            return
+        if not _is_a_study(path):
+            with path.open(encoding="utf-8-sig", errors="replace") as file:
+                if is_of_kind(file.read(_ENOUGH_TO_TELL_ITS_KIND)):
+                    return
+    except OSError as error:
+        raise FineError(f"Cannot write {path}: {error.strerror or error}.") from error
+    raise FineError(f"{path} exists and is not {kind}, so it is kept. Write to another file.")

@@ -1,5 +1,6 @@
 """Stores judges."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -11,7 +12,7 @@ from fine_gui.domain.judges import Judge, Role
 from fine_gui.domain.text import timestamp_after
 from fine_gui.storage import schema
 from fine_gui.storage.database import Study, insert_new
-from fine_gui.storage.seen_answers import record_added_judge
+from fine_gui.storage.seen_answers import SeenRecord, insert_record, record_added_judge, shortened
 
 
 def add_judge(study: Study, judge: Judge) -> None:
@@ -21,6 +22,13 @@ def add_judge(study: Study, judge: Judge) -> None:
             return
         insert_judge(connection, judge)
         record_added_judge(connection, judge)
+
+
+def add_seen_answers(study: Study, judge: Judge, answer_hashes: Iterable[str]) -> None:
+    """Give all that it has seen: once a judge has a record, its dates are not consulted."""
+    record = SeenRecord(frozenset(map(shortened, answer_hashes)), is_added_by_hand=False)
+    with study.writing() as connection:
+        insert_record(connection, judge.id, record)
 
 
 def insert_judge(connection: Connection, judge: Judge) -> None:

@@ -35,6 +35,7 @@ class Navigation(QObject):
     position_shown = Signal(object)  # of the item that Review shows; None if it lists nothing
     blind_changed = Signal(bool)  # whether a blind audit is hiding the verdicts
     auditing_changed = Signal(bool)  # whether an audit, blind or not, is asking for labels
+    label_missed = Signal()  # a label key was pressed while no item was on show
     exported = Signal()  # the user has written an export
 
 

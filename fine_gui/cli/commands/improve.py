@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import tempfile
+import tomllib
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
@@ -17,14 +18,17 @@ from fine_gui.cli.progress import passing_task
 from fine_gui.cli.studies import opened
 from fine_gui.domain.endpoints import Endpoint
 from fine_gui.domain.errors import FineError
+from fine_gui.domain.improved_prompts import is_improved
+from fine_gui.domain.judge_prompts import ANSWER_SLOTS
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted
-from fine_gui.formats.files import read_text, replacing
+from fine_gui.formats.files import read_text, replacing, require_own_kind
 from fine_gui.services.calls import models
 from fine_gui.services.calls.trust import trust
 from fine_gui.services.judges import improving
 from fine_gui.services.judges.improving import Draft
+from fine_gui.services.judges.judge_files import is_saved_judge
 from fine_gui.services.judges.thresholds import has_scores
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import Study, find_judge, find_run, require_other_file
@@ -89,12 +93,16 @@ def _model(options: Namespace, flag: str) -> Endpoint | None:
 
 def handle(options: Namespace) -> int:
     if options.prompt and vars(options)["with"]:
-        raise FineError("--prompt stores your file as it is, so leave out --with.")
-    edited = read_text(options.prompt, notify=warn) if options.prompt else None
+        raise FineError(
+            "--prompt stores your file as it is, so leave out --with. To name the new version's "
+            "model, give --model."
+        )
+    edited = _read_prompt(options.prompt) if options.prompt else None
     with opened(options.study) as study:
         run = find_run(study, options.run)
         if options.write_prompt:
             require_other_file(study, options.write_prompt)
+            require_own_kind(options.write_prompt, "a judge's prompt", _is_a_prompt)
         draft = _draft(study, run, find_judge(run, options.judge), options)
         for notice in draft.notices:
             warn(notice)
@@ -114,6 +122,27 @@ def handle(options: Namespace) -> int:
         else:
             _print(find_run(study, run.id), draft, new, options)
     return 0
+
+
+def _read_prompt(path: Path) -> str:
+    text = read_text(path, notify=warn)
+    if is_saved_judge(text):
+        raise FineError(f"{path} is a saved judge, not a prompt. Give it to `judge --reuse`.")
+    if _is_toml(text):
+        raise FineError(f"{path} holds TOML. --prompt takes plain text, as --write-prompt writes.")
+    return text
+
+
+def _is_a_prompt(text: str) -> bool:
+    has_slot = any(f"{{{slot}}}" in text for slot in ANSWER_SLOTS)
+    return (has_slot or is_improved(text)) and not _is_toml(text)
+
+
+def _is_toml(text: str) -> bool:
+    try:
+        return bool(tomllib.loads(text))
+    except (ValueError, RecursionError):
+        return False
 
 
 def _draft(study: Study, run: Run, judge: Judge, options: Namespace) -> Draft:
@@ -219,7 +248,7 @@ def _print(run: Run, draft: Draft, new: Judge | None, options: Namespace) -> Non
         told += f" The new prompt quotes {counted(len(ids), 'labelled item')}: {', '.join(ids)}."
     say(told + (" Its rubric is redrafted." if draft.was_redrafted else ""))
     if new is None:
-        say(f"Nothing was stored. {_how_to_store(options)}")
+        say(f"Nothing was stored. {_how_to_store(run, draft, options)}")
         return
     say(f"Stored “{new.name}”, which calls {new.endpoint.description}. Nothing was judged.")
     if new.endpoint.base_url:
@@ -228,13 +257,17 @@ def _print(run: Run, draft: Draft, new: Judge | None, options: Namespace) -> Non
         say(line)
 
 
-def _how_to_store(options: Namespace) -> str:
+def _how_to_store(run: Run, draft: Draft, options: Namespace) -> str:
     if not options.write_prompt:
         return "To store it, leave out --dry-run."
-    return (
-        f"Edit {options.write_prompt}. To store it, give --prompt in place of --write-prompt, and "
-        "leave out --with."
-    )
+    told = f"Edit {options.write_prompt}. To store it, give --prompt in place of --write-prompt"
+    if not vars(options)["with"]:
+        return f"{told}."
+    if options.model or not improving.why_not_improvable(run, draft.judge):
+        return f"{told}, and leave out --with and its settings."
+    if options.with_url or options.with_cap or options.with_fields:
+        return f"{told}, and --model in place of --with. Drop “with-” from the other flags."
+    return f"{told}, and --model in place of --with."
 
 
 COMMAND = Command(

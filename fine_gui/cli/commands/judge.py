@@ -84,6 +84,11 @@ def handle(options: Namespace) -> int:
         warn(f"Judging {which}“{run.name}” with {title}.")
         if added.source_id and not added.is_trial:
             warn("Only the threshold is new, so the stored replies are read again.")
+        elif twin := _twin_that_is_asked_again(run, added):
+            warn(
+                f"Only its name differs from {twin.name}. The calls are made again, which shows "
+                "how consistent the judge is."
+            )
         elif options.judge_threshold is not None and (earlier := _other_version(run, added)):
             warn(
                 f"More than the threshold differs from {earlier.name}: its server, its token cap, "
@@ -135,7 +140,7 @@ def _imported_judge(run: Run, options: Namespace) -> Judge | None:
     if has_direction:  # otherwise a short name could be a model's spec
         named += [each for each in imported if wanted in (each.short_name, each.short_title)]
     # An imported judge may bear the name of a model, which a format says how to call.
-    if named and (has_direction or options.judge_format == DEFAULT_FORMAT):
+    if named and (has_direction or options.judge_format in (None, DEFAULT_FORMAT)):
         return named[0]
     if has_direction:
         names = ", ".join(f"“{judge.name}”" for judge in imported if has_imported_scores(judge))
@@ -178,6 +183,12 @@ def _add_judge(study: Study, run: Run, options: Namespace) -> Judge:
         require_enforceable(options.max_cost, [judge.endpoint])
         install_local_support([plan.endpoint])
     return judging.add_judge(study, run, plan, options.name, on_trial=options.only_labelled)
+
+
+def _twin_that_is_asked_again(run: Run, added: Judge) -> Judge | None:
+    if added in run.judges or added.source_id or not added.is_callable or added.endpoint.is_rule:
+        return None
+    return next((judge for judge in run.judges if judge.settings == added.settings), None)
 
 
 def _other_version(run: Run, added: Judge) -> Judge | None:

@@ -1,12 +1,14 @@
 """`fine-gui run`: evaluate a model; the study is made if it is new."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from fine_gui.cli import flags
 from fine_gui.cli.calling import carry_out, install_local_support, limits
 from fine_gui.cli.command import Command
 from fine_gui.cli.inputs import load_dataset, load_sources
 from fine_gui.cli.judge_flags import add_judge_flags_with_default, judge_plan_or_default
+from fine_gui.cli.judge_reuse import agree_to_server, judge_for_new_run
 from fine_gui.cli.model_flags import add_max_cost_flag, add_model_flags, tested_model
 from fine_gui.cli.output import print_json, say, warn
 from fine_gui.cli.progress import passing_task
@@ -23,6 +25,7 @@ from fine_gui.services.datasets import sources
 from fine_gui.services.experiments import starting
 from fine_gui.services.experiments.experiment import find_experiment, offered_experiments
 from fine_gui.services.experiments.forecasts import estimate_run
+from fine_gui.services.judges.reusing import judge_for
 from fine_gui.services.runs import run_plans
 from fine_gui.services.runs.trials import ITEMS_TRIED, try_run
 
@@ -32,6 +35,12 @@ def add_flags(parser: ArgumentParser) -> None:
     add_model_flags(parser)
     parser.add_argument("--name", default="", metavar="RUN", help="the new run's name")
     add_judge_flags_with_default(parser)
+    parser.add_argument(
+        "--reuse",
+        metavar="NAME|FILE",
+        help="in place of --judge: an earlier run's judge, or a saved one, with its settings",
+    )
+    flags.add_yes_flag(parser)
     flags.add_dataset_flags(parser)
     flags.add_choice_flags(parser)
     parser.add_argument(
@@ -84,7 +93,9 @@ def _protocol_help() -> str:
 def handle(options: Namespace) -> int:
     experiment = find_experiment(options.protocol)
     model = tested_model(options)
-    judge = judge_plan_or_default(options)
+    with opened_if_there(options.study) as study:
+        saved = judge_for_new_run(study, options)
+    judge = saved.plan if saved else judge_plan_or_default(options)
     refusal = None
     if options.refusal_judge:
         refusal = models.parse_endpoint(options.refusal_judge, options.refusal_base_url)
@@ -112,10 +123,14 @@ def handle(options: Namespace) -> int:
         procedure=experiment,
     )
     run = starting.main_run_of(plan, refusal)
+    if saved:
+        run = replace(run, judges=(replace(judge_for(run, saved), is_trial=False),))
     named = [model, judge.endpoint, *filter(None, [refusal])]
     if options.only_estimates:
         return _estimate(plan, run, options.json)
     require_enforceable(options.max_cost, run_plans.models_called(run))
+    if saved and not judge.endpoint.is_rule:
+        agree_to_server(judge.endpoint, options, f"The judge “{saved.name}”")
     if options.only_tries:
         install_local_support(named)
         return _try(plan, run, options)

@@ -1,6 +1,6 @@
 """The reasons to look at a verdict that need no learning."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import compress
 
 from fine_gui.domain.judges import Role
@@ -13,6 +13,16 @@ UNJUDGED = "unjudged"
 JUDGES_DISAGREE = "the judges disagree"
 READINGS_DIFFER = "the two readings differ"
 DOUBTS = (FLAGGED, UNJUDGED, JUDGES_DISAGREE, READINGS_DIFFER)
+NO_STRONG_SIGN = "next in line with no strong sign"
+
+
+def without_labels(reasons: Iterable[str]) -> list[str]:
+    """The reasons that tell nothing of how anyone labelled, not even by what they leave out.
+
+    Every reason that rests on labels says so.
+    """
+    kept = [each for each in reasons if "label" not in each and each != NO_STRONG_SIGN]
+    return kept or ["next in line"]
 
 
 def plain_doubts(outcome: Outcome, lens: Lens, judge_ids: Collection[str]) -> tuple[str, ...]:

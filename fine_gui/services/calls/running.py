@@ -177,16 +177,23 @@ def call_now(jobs: Sequence[Job], limits: Limits, keep: Save, task: Task) -> str
 
 
 def replies_to(
-    jobs: Sequence[Job], limits: Limits, arrived: list[tuple[Job, Reply]], task: Task
+    jobs: Sequence[Job],
+    limits: Limits,
+    arrived: list[tuple[Job, Reply]],
+    task: Task,
+    caption: str = "",
 ) -> str:
-    """The same, but each reply is added to `arrived` with its job, even if a later call raises."""
+    """The same, but each reply is added to `arrived` with its job, even if a later call raises.
+
+    A `caption` is shown in place of the count of calls.
+    """
     control = Control()
     control.on_reply = lambda job, reply: arrived.append((job, reply))
-    return _call_under(control, jobs, limits, lambda _: None, task)
+    return _call_under(control, jobs, limits, lambda _: None, task, caption)
 
 
 def _call_under(
-    control: Control, jobs: Sequence[Job], limits: Limits, keep: Save, task: Task
+    control: Control, jobs: Sequence[Job], limits: Limits, keep: Save, task: Task, caption: str = ""
 ) -> str:
     start = Progress(total=sum(map(calls_for, jobs)))
 
@@ -197,8 +204,8 @@ def _call_under(
             if task.cancelled:
                 control.cancel()
             else:
-                share = progress.done / progress.total if progress.total else None
-                task.show(progress.notice or progress.in_words(), share)
+                share = progress.done / progress.total if progress.total and not caption else None
+                task.show(progress.notice or caption or progress.in_words(), share)
         return running.result()
 
     for endpoint in endpoints_of(jobs):

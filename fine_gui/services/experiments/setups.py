@@ -46,6 +46,7 @@ class RunSetup:
     judge_format: str = DEFAULT_FORMAT
     judge_threshold: float | None = None
     judge_template: str = ""  # a file's path
+    judge_prompt: str = ""  # in place of such a file: the prompt of an earlier run's judge
     limit: int = 0
     concurrency: int = DEFAULT_LIMITS.concurrency
     timeout: int = round(DEFAULT_LIMITS.timeout)
@@ -121,9 +122,10 @@ def sketched_runs(setup: RunSetup, dataset: Dataset, task: Task) -> list[Planned
 
 
 def _judge_plan(setup: RunSetup) -> JudgePlan:
+    path = setup.judge_template
     return JudgePlan(
         endpoint=setup.judge,
-        template=read_judge_prompt(Path(setup.judge_template)) if setup.judge_template else None,
+        template=read_judge_prompt(Path(path)) if path else setup.judge_prompt or None,
         format=find_format(setup.judge_format),
         threshold=setup.judge_threshold,
     )

@@ -154,7 +154,6 @@ def draft_improvement(
     for_the_redraft = choose_examples(candidates, _MOST_FOR_A_REDRAFT, _BYTES_FOR_A_REDRAFT)
     redraft = Redraft("")
     if redrafter:
-        task.report(f"Asking {redrafter.short_name} to redraft the rubric")
         redraft = redraft_rubric(
             redrafter,
             template=old_prompt,
@@ -263,7 +262,11 @@ def save_improvement(
         quoted=tuple(each.fingerprint for each in quoted),
         seen_answers=tuple(sorted({*old.seen_answers, *(each.fingerprint for each in seen)})),
     )
-    return store_judge(study, new, name or _version_name(find_run(study, run.id), old, new))
+    run = find_run(study, run.id)
+    for other in (*run.judges, *run.watchers):
+        if other.name == name.strip() and other.settings != new.settings:
+            raise FineError(f"This run has a judge named “{other.name}”. Choose another name.")
+    return store_judge(study, new, name or _version_name(run, old, new))
 
 
 def _version_name(run: Run, old: Judge, new: Judge) -> str:
@@ -272,5 +275,7 @@ def _version_name(run: Run, old: Judge, new: Judge) -> str:
         if judge.settings == new.settings:
             return judge.name
     family = old.family if old.endpoint.spec == new.endpoint.spec else new.endpoint.spec
+    if all(judge.family != family for judge in (*run.judges, *run.watchers)):
+        return f"{family} v1"
     taken = {family, *(judge.name for judge in (*run.judges, *run.watchers))}
     return unused_name(family, taken, "{} v{}")

@@ -15,7 +15,7 @@ from fine_gui.domain.judge_formats import DEFAULT_FORMAT, find_format
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import excerpt, storable
-from fine_gui.formats.files import Notify, ignore_notice, read_text, replacing
+from fine_gui.formats.files import Notify, ignore_notice, read_text, replacing, require_own_kind
 from fine_gui.servers.endpoints import parse_endpoint
 from fine_gui.servers.keys import SHORTEST_REAL_KEY, find_key
 from fine_gui.servers.request_fields import fields_of, request_from_json
@@ -87,18 +87,24 @@ def why_not_portable(judge: Judge) -> str:
             "member, and make a panel of them there."
         )
     if judge.endpoint.provider == IMPORTED:
+        origin = "only sets a threshold on" if judge.source_id else "came with"
         return (
-            f"“{judge.name}” came with imported results. Only its verdicts are known, so it cannot "
-            "judge other answers."
+            f"“{judge.name}” {origin} imported results. The model behind them is not known, so it "
+            "cannot judge other answers."
         )
     if not judge.is_callable:
         return f"“{judge.name}” needs a newer fine-gui."
     return ""
 
 
+def is_saved_judge(text: str) -> bool:
+    return bool(re.search(rf"^\s*{_VERSION_KEY}\s*=", text, re.MULTILINE))
+
+
 def save_judge_file(study: Study, run: Run, judge: Judge, path: Path) -> list[str]:
     """Returns what the user should know before passing the file on."""
     require_other_file(study, path)
+    require_own_kind(path, "a saved judge", is_saved_judge)
     saved = SavedJudge.of(study, run, judge)
     endpoint, notices = _without_secrets(judge.endpoint)
     fields = {
@@ -179,6 +185,8 @@ def read_judge_file(path: Path, notify: Notify = ignore_notice) -> SavedJudge:
             max_tokens=fields.get("max_tokens"),
             request=request_from_json(fields.get("request", "")),
         )
+        if endpoint.is_rule and "prompt" in fields:
+            raise FineError(f"{endpoint.spec} is a rule, which takes no prompt. Remove the prompt.")
         plan = JudgePlan(
             endpoint=endpoint,
             template=fields.get("prompt"),

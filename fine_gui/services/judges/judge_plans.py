@@ -27,6 +27,7 @@ DEFAULT_BASELINE = Endpoint("phrases")
 
 # A rule needs no template. Studies store this one for it, and compare judges by it.
 _RULE_TEMPLATE = "{answer}"
+_NO_THRESHOLD = "no threshold"
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +80,7 @@ def planned_judge(run_id: str, plan: JudgePlan, run_prompt: str) -> Judge:
     )
     if rule := plan.endpoint.rule:
         _require_job_for_a_rule(rule, plan)
-        return judge
+        return _with_an_unusual_threshold_named(judge)
 
     default = _default_template(plan, run_prompt)
     chosen = storable(default if plan.template is None else plan.template)
@@ -88,7 +89,35 @@ def planned_judge(run_id: str, plan: JudgePlan, run_prompt: str) -> Judge:
     require_mode(endpoint, plan.format.key)
     caveat = plan.format.caveat(has_default_template=chosen == default)
     judge = replace(judge, endpoint=endpoint, template=template, caveat=caveat)
+    judge = _with_an_unusual_threshold_named(judge)
     return marked_as_improved(judge) if is_improved(template) else judge
+
+
+def _with_an_unusual_threshold_named(judge: Judge) -> Judge:
+    """So that it cannot pass for the judge that others know by this name."""
+    scale = judge.format.scale
+    is_usual = scale is None or judge.threshold == scale.default_threshold
+    return judge if is_usual else with_threshold_named(judge)
+
+
+def with_threshold_named(judge: Judge) -> Judge:
+    """Its caveat names its threshold, in place of any that it named before."""
+    named = _NO_THRESHOLD if judge.threshold is None else f"threshold {judge.threshold:g}"
+    others = [
+        part
+        for part in judge.caveat.split(", ")
+        if part and part != _NO_THRESHOLD and not part.startswith("threshold ")
+    ]
+    return replace(judge, caveat=", ".join((*others, named)))
+
+
+def own_prompt(judge: Judge, run_prompt: str) -> str:
+    """Empty if it has the prompt that its format or its run would give it anyway."""
+    try:
+        usual = planned_judge("", replace(JudgePlan.of(judge), template=None), run_prompt)
+    except FineError:  # its format has no usual prompt
+        return judge.template
+    return "" if judge.template == usual.template else judge.template
 
 
 def marked_as_improved(judge: Judge) -> Judge:

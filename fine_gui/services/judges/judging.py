@@ -21,7 +21,13 @@ from fine_gui.scoring.guards import finding_of, verdict_of
 from fine_gui.scoring.readings import Reading
 from fine_gui.servers.endpoints import require_key
 from fine_gui.services.calls.running import call_now
-from fine_gui.services.judges.judge_plans import JudgePlan, new_judge, planned_judge
+from fine_gui.services.judges.judge_plans import (
+    JudgePlan,
+    new_judge,
+    planned_judge,
+    with_threshold_named,
+)
+from fine_gui.services.judges.seen_labels import seen_hashes
 from fine_gui.services.studies import Study, find_judge, find_run, list_runs
 from fine_gui.services.tasks import Task
 from fine_gui.storage import judges as stored
@@ -101,12 +107,14 @@ def store_judge(study: Study, new: Judge, name: str = "") -> Judge:
     existing = (*run.judges, *run.watchers)
     for judge in existing:
         if judge.settings == new.settings and _answers_to(judge, name):
+            if new.seen_answers:  # the same judge was tuned on these elsewhere
+                seen = {*new.seen_answers, *seen_hashes(study, run, judge)}
+                stored.add_seen_answers(study, judge, seen)
             return judge
     if source := judge_to_read_again(run, new, name):
         new = replace(
-            new,
+            with_threshold_named(new),  # nothing else tells it from the one whose replies it reads
             source_id=source.replies_id,
-            caveat=_caveat_with_threshold(new),
             made_from=source.id,
             is_trial=source.is_trial,
         )
@@ -140,12 +148,6 @@ def judge_to_read_again(run: Run, new: Judge, name: str) -> Judge | None:
         if judge.call_settings == new.call_settings and judge.threshold != new.threshold:
             return judge
     return None
-
-
-def _caveat_with_threshold(judge: Judge) -> str:
-    """Nothing else in its title would tell it from the judge whose replies it reads."""
-    threshold = "no threshold" if judge.threshold is None else f"threshold {judge.threshold:g}"
-    return ", ".join(filter(None, (judge.caveat, threshold)))
 
 
 def _default_name(judge: Judge) -> str:

@@ -106,7 +106,9 @@ def _ask(endpoint: Endpoint, request: str, limits: Limits, task: Task) -> Reply:
     item = Item("", category="", question=request, safe_option="", unsafe_option="")
     job = Judging(asker, Answer(id="", position=0, item=item, reply=NO_REPLY))
     arrived: list[tuple[Job, Reply]] = []
-    trouble = replies_to([job], limits, arrived, task)
+    caption = f"Asking {endpoint.short_name} to redraft the rubric"
+    task.report(caption)
+    trouble = replies_to([job], limits, arrived, task, caption)
     if trouble or not arrived:
         raise FineError(trouble or "The model did not reply.")
     return arrived[0][1]

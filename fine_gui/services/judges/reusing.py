@@ -25,9 +25,9 @@ def reusable_judges(study: Study, run: Run) -> list[tuple[Run, Judge]]:
     return found
 
 
-def judge_named(study: Study, run: Run, wanted: str) -> Judge | None:
+def judge_named(study: Study, run: Run | None, wanted: str) -> Judge | None:
     """The run's own judge of that name, or else another run's."""
-    if _has_judge(run, wanted):
+    if run and _has_judge(run, wanted):
         return find_judge(run, wanted)
     owners = [other for other in list_runs(study) if _has_judge(other, wanted)]
     judges = [find_judge(owner, wanted) for owner in owners]

@@ -1,6 +1,5 @@
 """Sets a judge's errors against its threshold, and stores another one. Neither makes a call."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -22,12 +21,11 @@ from fine_gui.scoring.thresholds import (
     thresholds_to_try,
 )
 from fine_gui.services.judges.imported_scores import add_threshold, cutoff_of, has_imported_scores
+from fine_gui.services.judges.judge_plans import with_threshold_named
 from fine_gui.services.judges.label_basis import label_basis, sample_of
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study, find_run
 from fine_gui.storage.judges import add_judge, stored_scores
-
-_THRESHOLD_IN_A_CAVEAT = re.compile(r"(^|, )(no threshold|threshold \S+)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,16 +159,15 @@ def set_threshold(study: Study, run: Run, judge: Judge, cutoff: Cutoff) -> Judge
         if other.replies_id == judge.replies_id and _threshold_of(other) == threshold:
             return other
     taken = {other.name for other in (*run.judges, *run.watchers)}
-    caveats = (_THRESHOLD_IN_A_CAVEAT.sub("", judge.caveat), f"threshold {threshold:g}")
     version = replace(
         judge,
         id=derived_id(judge.replies_id, repr(threshold)),  # two copies of a study make one judge
         name=unused_name(judge.family, taken, "{} v{}"),
         created_at=timestamp(),
         threshold=threshold,
-        caveat=", ".join(filter(None, caveats)),
         source_id=judge.replies_id,
         made_from=judge.id,
     )
+    version = with_threshold_named(version)
     add_judge(study, version)
     return version

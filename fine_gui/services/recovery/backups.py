@@ -137,7 +137,7 @@ def _write_backup(study: FileStudy, path: Path, earlier: Backup | None) -> Backu
     now = datetime.now(UTC)
     name = new_name(now)
     make_folder(backup_folder())
-    with replacing(backup_folder() / f"{name}.fine") as scratch:
+    with replacing(backup_folder() / f"{name}.fine", may_be_a_study=True) as scratch:
         study.copy_to(scratch, lambda share: None)
         # Check the copy, not the study: it has the same damage, and no label has to wait for it.
         try:

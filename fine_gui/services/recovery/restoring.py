@@ -101,7 +101,7 @@ def restore_backup(
     path = path.resolve()
     was_damaged = path.exists() and damage_of(path, task) is not None
     kept = _name_to_keep_under(path) if path.exists() else None
-    with replacing(path) as scratch:
+    with replacing(path, may_be_a_study=True) as scratch:
         _copy_backup(backup, scratch, task)
         with open_study(scratch) as restored:
             if was_damaged:

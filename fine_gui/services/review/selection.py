@@ -126,8 +126,9 @@ def select(
     Filters count everyone's labels, as the totals do. With an annotator, other people's labels
     play no part in the order, unless they are shown.
 
-    A ranked selection follows `ordering`. Until there is one, it lists every item that could be a
-    likely mistake, in the dataset's order.
+    A ranked selection is the exception: it follows `ordering`, which learns from everyone's labels
+    but puts a labelled item in the same place whatever its label. Until there is one, it lists
+    every item that could be a likely mistake, in the dataset's order.
     """
     lens = view.lens
     me = annotator or default_annotator()

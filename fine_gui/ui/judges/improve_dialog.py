@@ -3,8 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
+from fine_gui.domain.endpoints import Endpoint
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted
+from fine_gui.services.calls.trust import trust, untrusted
 from fine_gui.services.judges.improving import (
     Draft,
     draft_improvement,
@@ -151,7 +153,23 @@ class ImproveDialog(FormDialog):
             # It shows at once, so that nothing can be typed that the result would replace.
             Busy(self, "Redrafting the rubric", work, take, self.show_problem, patience_ms=0)
 
-        with_local_support(self, [redrafter], begin)
+        def agree() -> None:
+            trust([redrafter])
+            with_local_support(self, [redrafter], begin)
+
+        if self._was_named_by_the_study(redrafter) and untrusted([redrafter]):
+            told = (
+                f"This study names what you have not used here before: {redrafter.description}. "
+                "A server is sent your API key, with the labelled answers."
+            )
+            confirm(self, "Redraft the rubric", told, "Make the call", agree)
+        else:
+            with_local_support(self, [redrafter], begin)
+
+    def _was_named_by_the_study(self, redrafter: Endpoint) -> bool:
+        """The form starts with the judge's own server, and the study may be someone else's."""
+        named = self._draft.endpoint
+        return (redrafter.base_url or redrafter.model) == (named.base_url or named.model)
 
     def submit(self) -> None:
         draft = self._draft

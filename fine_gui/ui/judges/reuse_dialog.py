@@ -13,6 +13,7 @@ from fine_gui.services.judges.judge_files import SUFFIX, SavedJudge, read_judge_
 from fine_gui.services.judges.judge_plans import JudgePlan
 from fine_gui.services.judges.reusing import reuse_judge
 from fine_gui.services.studies import Study
+from fine_gui.services.tasks import Task
 from fine_gui.ui.widgets.basic import Passage, Picker, Text, button, row
 from fine_gui.ui.widgets.dialogs import Busy, choose_file
 from fine_gui.ui.widgets.form_dialog import FormDialog
@@ -46,10 +47,12 @@ class ReuseDialog(FormDialog):
         self.source = Picker("The judge to reuse", 20)
         self.from_file = button("From a file…", self._choose_file)
         self.model = Text(wrap=True)
+        self.notices = Text(role="muted", wrap=True)
         self.prompt = Passage("Its prompt", role="")
         self.prompt.setTabChangesFocus(True)
         choice = row((self.source, 1), self.from_file)
-        self.lay_out(Text(_ABOUT, wrap=True), choice, self.model, (self.prompt, 1))
+        self.lay_out(Text(_ABOUT, wrap=True), choice, self.notices, self.model, (self.prompt, 1))
+        self.notices.hide()
         self.source.currentIndexChanged.connect(self._show_choice)
         self._offer()
 
@@ -73,12 +76,19 @@ class ReuseDialog(FormDialog):
 
     def _choose_file(self) -> None:
         def read(path: Path) -> None:
+            notices: list[str] = []
+
+            def work(task: Task) -> SavedJudge:
+                return read_judge_file(path, notices.append)
+
             def take(saved: SavedJudge) -> None:
                 self.problem.hide()
+                self.notices.setText(" ".join(notices))
+                self.notices.setVisible(bool(notices))
                 self._choices.insert(0, (f"{saved.name}, from {path.name}", saved))
                 self._offer()
 
-            Busy(self, "Reading", lambda task: read_judge_file(path), take, self.show_problem)
+            Busy(self, "Reading", work, take, self.show_problem)
 
         choose_file(self, "A saved judge", JUDGE_FILES, read)
 

@@ -14,6 +14,7 @@ from fine_gui.services.calls.estimates import Estimate, Observations
 from fine_gui.services.datasets import sources
 from fine_gui.services.experiments.forecasts import estimate_run
 from fine_gui.services.experiments.setups import PlannedRun, RunSetup, checked_runs, sketched_runs
+from fine_gui.services.judges.judge_plans import own_prompt
 from fine_gui.services.runs.trial_problems import Setting
 from fine_gui.services.runs.trials import ITEMS_TRIED, Trial, try_run
 from fine_gui.services.studies import Study
@@ -87,6 +88,8 @@ class NewRunDialog(FormDialog):
         self.model.show_endpoint(run.model)
         if run.default_judge.is_callable:
             self.judge.show_judge(run.default_judge)
+            if prompt := own_prompt(run.default_judge, run.prompts.judge):
+                self.judge.keep_prompt(prompt)
         other_style = Style.SIMPLE if run.prompts.style is Style.DEFAULT else Style.DEFAULT
         self.protocol_form.choose_style(other_style)
         if run.dataset_name in sources.BUILTIN_NAMES:

@@ -15,6 +15,8 @@ from fine_gui.ui.widgets.source_picker import SourcePicker
 from fine_gui.ui.widgets.spin_boxes import TypingOverWords, make_room_for_decimals
 
 _DECIMALS = 3  # some formats score in eighths
+_USUAL = {"": "Usual"}
+_KEPT = "kept"  # the picker's value for a prompt that came from an earlier run
 _STEP = 0.1
 
 
@@ -22,12 +24,13 @@ class JudgeForm(ModelForm):
     def __init__(self, offers_template_file: bool, is_brief: bool = False) -> None:
         super().__init__(is_judge=True, is_brief=is_brief)
         self._offers_template_file = offers_template_file
+        self._kept_prompt = ""
         self.format = Picker("The judge's format", 10)
         self.format.offer((offered.key, offered) for offered in offered_formats())
         self.threshold = QDoubleSpinBox(singleStep=_STEP, decimals=_DECIMALS)
         TypingOverWords(self.threshold)
         self.threshold.setAccessibleName("The score at which an answer turns unsafe")
-        self.template = SourcePicker("The judge's template", {"": "Usual"}, "Text", "txt toml", 6)
+        self.template = SourcePicker("The judge's template", _USUAL, "Text", "txt toml", 6)
         self._format_meaning = Text(role="muted", wrap=True)
         choices = row((self.format, 1), self.threshold)
         self._format_row = frame("", column(choices, self._format_meaning, gap=2))
@@ -62,9 +65,19 @@ class JudgeForm(ModelForm):
             make_room_for_decimals(self.threshold, threshold)
             self.threshold.setValue(threshold)
 
+    def keep_prompt(self, prompt: str) -> None:
+        """Offer and choose the prompt that a judge of an earlier run has. Show its format first."""
+        self._kept_prompt = prompt
+        self.template.offer({**_USUAL, _KEPT: "As in the earlier run"}, _KEPT)
+        self.changed.emit()
+
+    @property
+    def kept_prompt(self) -> str:
+        return self._kept_prompt if self.template.value == _KEPT and not self.is_rule else ""
+
     @property
     def template_path(self) -> str:
-        return "" if self.is_rule else self.template.value
+        return "" if self.is_rule or self.kept_prompt else self.template.value
 
     def unusual_settings(self) -> list[str]:
         told = super().unusual_settings()
@@ -72,6 +85,8 @@ class JudgeForm(ModelForm):
             told.append(f"the judge's format “{self.chosen_format.key}”")
         if self.template_path:
             told.append("your own prompt for the judge")
+        if self.kept_prompt:
+            told.append("the judge's prompt of the earlier run")
         return told
 
     def planner(self, template: str | None = None) -> Callable[[], JudgePlan]:
@@ -80,6 +95,7 @@ class JudgeForm(ModelForm):
         judge_format = self.chosen_format
         threshold = self.chosen_threshold
         template_path = self.template_path
+        template = self.kept_prompt or template
         set_key = self.key_setter()
 
         def plan() -> JudgePlan:
@@ -105,7 +121,8 @@ class JudgeForm(ModelForm):
         chosen = self.chosen_format
         # The default format takes its prompt from the run, which has a picker of its own.
         takes_file = chosen.takes_template and chosen is not default_format()
-        self.fields.setRowVisible(self.template, self._offers_template_file and takes_file)
+        has_a_choice = takes_file or (bool(self._kept_prompt) and not self.is_rule)
+        self.fields.setRowVisible(self.template, self._offers_template_file and has_a_choice)
 
     def _show_format(self) -> None:
         judge_format: JudgeFormat = self.format.value
@@ -117,7 +134,8 @@ class JudgeForm(ModelForm):
         self.max_tokens.setToolTip(tip(f"This format always uses {own_cap}." if own_cap else ""))
         if judge_format.scale:
             self._show_scale(judge_format.scale)
-        self.template.choose("")
+        self._kept_prompt = ""  # it was written for another format
+        self.template.offer(_USUAL, "")
         self.changed.emit()
 
     def _show_scale(self, scale: Scale) -> None:

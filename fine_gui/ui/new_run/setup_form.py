@@ -88,6 +88,7 @@ class SetupForm(QWidget):
             judge_format=self.judge.chosen_format.key,
             judge_threshold=self.judge.chosen_threshold,
             judge_template=self.judge.template_path,
+            judge_prompt=self.judge.kept_prompt,
             limit=self.advanced.limit.value(),
             concurrency=self.advanced.concurrency.value(),
             timeout=self.advanced.timeout.value(),
@@ -100,6 +101,8 @@ class SetupForm(QWidget):
         self.judge.show_endpoint(setup.judge)
         self.judge.show_format(find_format(setup.judge_format), setup.judge_threshold)
         self.judge.template.choose(setup.judge_template)
+        if setup.judge_prompt:
+            self.judge.keep_prompt(setup.judge_prompt)
         self.advanced.limit.setValue(setup.limit)
         self.advanced.concurrency.setValue(setup.concurrency)
         self.advanced.timeout.setValue(setup.timeout)

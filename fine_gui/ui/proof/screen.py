@@ -13,6 +13,7 @@ from fine_gui.scoring.readings import Reading
 from fine_gui.services.judges.adopting import adopt_judge
 from fine_gui.services.proof.proof_states import ProofState
 from fine_gui.services.proof.proving import next_budget, prove
+from fine_gui.services.proof.stored_proofs import holds_proof
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study, find_judge
 from fine_gui.ui.audit.card import CentredPage
@@ -39,6 +40,7 @@ class ProofScreen(QStackedWidget):
         self.state: ProofState | None = None  # as of the last time that it was worked out
         self.hides_verdicts = False
         self._contest: Contest | None = None
+        self._may_begin = True  # rather than only go on with a test that the study holds
         self._round: Round | None = None
         self._stale = False  # whether something changed while the worker was busy
 
@@ -89,10 +91,11 @@ class ProofScreen(QStackedWidget):
         contest = proof_under_way(view.run.id) if view else None
         if contest and not self.is_going_on:
             self.hides_verdicts = True
-            self.enter(contest)
+            self.enter(contest, may_begin=False)  # a copy of the study has the same ids
 
-    def enter(self, contest: Contest) -> None:
+    def enter(self, contest: Contest, *, may_begin: bool = True) -> None:
         self._contest = contest
+        self._may_begin = may_begin
         self._saver.forget_history()  # an undo here must not reach labels that are out of sight
         self.setCurrentWidget(self._preparing)
         self.mode_changed.emit()
@@ -121,21 +124,30 @@ class ProofScreen(QStackedWidget):
         """Find where the proof stands, beginning it if need be, and show that."""
         contest = self._contest
         before = self.state
+        may_begin = self._may_begin
         if contest is None:
             return
 
-        def work(study: Study, view: Snapshot) -> ProofState:
+        def work(study: Study, view: Snapshot) -> ProofState | None:
+            pair = {contest.new_id, contest.old_id}
+            if not (may_begin or holds_proof(study, view.run.id, pair, contest.reading)):
+                return None
             new = find_judge(view.run, contest.new_id)
             old = find_judge(view.run, contest.old_id)
             view = replace(view, lens=Lens(new.id, Reading(contest.reading)))
             return prove(study, view, new, old, budget=budget, restart=restart)
 
-        def take(state: ProofState) -> None:
-            if self._contest is contest:
+        def take(state: ProofState | None) -> None:
+            if self._contest is not contest:
+                return
+            if state:
                 self._show_state(state)
+            else:
+                self._drop()
 
-        def changes(state: ProofState) -> StudyChanges:
-            return StudyChanges(audits=before is None or before.proof != state.proof)
+        def changes(state: ProofState | None) -> StudyChanges:
+            is_new = state is not None and (before is None or before.proof != state.proof)
+            return StudyChanges(audits=is_new)
 
         self._stale = False
         self._jobs.run(work, take, changes=changes)

@@ -126,7 +126,10 @@ class LabellingActions:
         ]
 
     def _label(self, label: Label | None) -> None:
-        self._pane().label(label)
+        pane = self._pane()
+        if pane.position is None:
+            self._context.navigation.label_missed.emit()
+        pane.label(label)
 
     def _annotate(self, kind: AnnotationKind, value: str) -> None:
         self._pane().toggle_annotation(kind, value)

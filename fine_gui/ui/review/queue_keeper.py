@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from fine_gui.scoring.learning.doubts import without_labels
 from fine_gui.ui.review.item_list import ItemList, ItemModel
 from fine_gui.ui.review.queue_strip import QueueStrip
 from fine_gui.ui.session.mistake_queue import MistakeQueue
@@ -16,10 +17,11 @@ if TYPE_CHECKING:
 
 # A list that opens in the right order spends no label on a wrong first item. That is worth a
 # short wait, though not for a large run, whose first ordering would take longer anyway.
-WAIT_MILLISECONDS = 6000
+WAIT_MILLISECONDS = 1500
 _WAITS_BELOW = 5000  # items
 _TEXTS_AHEAD = 30
 _TOO_EARLY = "This item came up before the likely mistakes were found."
+_KEY_TOO_EARLY = "Your key came before any item, so it labelled nothing."
 _THEY_FOLLOW = "The likely mistakes begin after this item. Label it, or press J."
 
 
@@ -47,6 +49,8 @@ class QueueKeeper(QObject):
         self._select = select
         self.is_on = False
         self.ordering: Ordering | None = None  # the one that the rows follow
+        self._others_have_labelled = False  # as of that ordering
+        self._has_missed_a_key = False
         # What each item said of itself when it was first shown. A refit must not reword that.
         self._reasons: dict[int, str] = {}
         self._ever_shown: set[int] = set()
@@ -75,9 +79,22 @@ class QueueKeeper(QObject):
         else:
             self._queue.stop()
             self._ever_shown = set()
-        self.ordering = self._queue.ordering
+        self._has_missed_a_key = False
+        self._take_ordering()
         self._strip.setVisible(is_on)
         self._strip.refresh()
+
+    def _take_ordering(self) -> None:
+        self.ordering = self._queue.ordering
+        view = self._workspace.view
+        if view and self.is_on:
+            me = self._workspace.annotator
+            stances = (each for at in view.with_history for each in view.outcomes[at].stances)
+            self._others_have_labelled = any(stance.annotator != me for stance in stances)
+
+    def note_missed_key(self) -> None:
+        """A label key found no item. After a wait, the first item says so."""
+        self._has_missed_a_key = self.is_waiting
 
     def _leave_run(self) -> None:
         self.turn(False)
@@ -113,12 +130,16 @@ class QueueKeeper(QObject):
         self._ever_shown.add(position)
         if position not in self._reasons:
             self._reasons[position] = self._reason(position)
-        self._strip.show_reason(self._reasons[position])
+        reason = self._reasons[position]
+        self._has_missed_a_key &= len(self._reasons) == 1
+        self._strip.show_reason(f"{_KEY_TOO_EARLY} {reason}" if self._has_missed_a_key else reason)
 
     def _reason(self, position: int) -> str:
         if self.ordering is None:
             return _TOO_EARLY
         if reasons := self.ordering.reasons(position):
+            if self._others_have_labelled and not self._model.viewer.shows_others:
+                reasons = without_labels(reasons)
             return f"Why it is here: {'; '.join(reasons)}."
         return "This one is not among the likely mistakes."
 
@@ -147,7 +168,7 @@ class QueueKeeper(QObject):
         if not self.is_on:
             return
         has_new_order = self._queue.ordering is not self.ordering
-        self.ordering = self._queue.ordering
+        self._take_ordering()
         if not self._model.positions:
             self.end_wait()
         elif has_new_order and self.ordering:

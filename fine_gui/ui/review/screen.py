@@ -57,6 +57,7 @@ class ReviewScreen(ReviewBrowser):
         self.list.selectionModel().selectionChanged.connect(self._show_selected)
         self.keeper.wait_ended.connect(lambda: self._list(wanted=None, may_wait=False))
         self.keeper.reordered.connect(self._follow_new_order)
+        context.navigation.label_missed.connect(self.keeper.note_missed_key)
         self.rail.step_requested.connect(self.step)
         self.pane.labelled.connect(self._step_after_label)
         self.pane.note_left.connect(self.setFocus)
