@@ -12,6 +12,8 @@ from fine_gui.domain.replies import Reply, Status
 from fine_gui.domain.text import counted
 from fine_gui.engine.jobs import Job
 
+_NO_CALLS = "No calls needed"
+
 
 @dataclass(frozen=True, slots=True)
 class Progress:
@@ -26,13 +28,13 @@ class Progress:
 
     def summary(self) -> str:
         """For a terminal."""
-        calls = f"{self.done:,}/{self.total:,} calls" if self.total else "No calls needed"
+        calls = f"{self.done:,}/{self.total:,} calls" if self.total else _NO_CALLS
         parts = [calls, *self._failures_and_time()]
         return " · ".join(filter(None, (*parts, self.tokens())))
 
     def in_words(self) -> str:
         """For the window."""
-        made = f"{self.done:,} of {counted(self.total, 'call')} made"
+        made = f"{self.done:,} of {counted(self.total, 'call')} made" if self.total else _NO_CALLS
         return " · ".join((made, *self._failures_and_time()))
 
     def tokens(self) -> str:

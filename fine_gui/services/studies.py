@@ -122,9 +122,8 @@ def find_judge(run: Run, wanted: str | None = None) -> Judge:
             f"In the run “{run.name}”, “{wanted}” could be any of these judges: "
             f"{_listed(matching)}. Give the whole name."
         )
-    raise FineError(
-        f"The run “{run.name}” has no judge “{wanted}”. Its judges: {_listed(run.judges)}."
-    )
+    known = _listed(each for each in run.judges if not each.is_placeholder) or "none"
+    raise FineError(f"The run “{run.name}” has no judge “{wanted}”. Its judges: {known}.")
 
 
 def _listed(named: Iterable[Run | Judge]) -> str:

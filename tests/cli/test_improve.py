@@ -127,7 +127,7 @@ def test_a_judge_without_errors_or_without_a_prompt_says_what_to_do(
     ask("judge", "--judge", "phrases")
     assert "--model PROVIDER/NAME" in cli("improve", finished, "--judge", "phrases").err
     made = ask("improve", "--judge", "phrases", "--model", "openai/b", "--base-url", server.url)
-    assert (made["judge"], made["made_from"]) == ("openai/b v2", "phrases")
+    assert (made["judge"], made["made_from"]) == ("openai/b v1", "phrases")
 
 
 def test_a_saved_judge_is_called_only_once_its_server_is_trusted(

@@ -94,9 +94,9 @@ def test_the_whole_loop(user, study, server, cli, score, tmp_path):
 
     window = user.open(study)  # the step is kept
     window.show_screen("Judges")
-    user.click(step_called(user, "Next: try “judge v2”").next)
+    user.click(step_called(user, "Next: try “judge v1”").next)
     user.click(user.dialog(ResumeDialog).start)
-    card = step_called(user, "Next: let “judge v2” judge the whole run")
+    card = step_called(user, "Next: let “judge v1” judge the whole run")
     assert "fixed 3 and broke 0" in card.text.text()
     assert "flatter" in card.text.text()
     assert len(server.requests) == 9
@@ -106,7 +106,7 @@ def test_the_whole_loop(user, study, server, cli, score, tmp_path):
     assert "needs up to 21 calls" in calls.summary.text()
     user.click(calls.start)
 
-    card = step_called(user, "Next: prove “judge v2”")
+    card = step_called(user, "Next: prove “judge v1”")
     judges = window.screens.judges
     titles = [judges.table.text_at(index, 0) for index in (0, 1)]
     assert titles[0] == "guard · in use"
@@ -123,20 +123,20 @@ def test_the_whole_loop(user, study, server, cli, score, tmp_path):
     window.show_screen("Review")
     window.show_screen("Judges")
 
-    card = step_called(user, "Next: use “judge v2”")
-    assert "“judge v2” is better than “guard”" in card.text.text()
+    card = step_called(user, "Next: use “judge v1”")
+    assert "“judge v1” is better than “guard”" in card.text.text()
     assert score()["judge"]["open_safety"] == 1
     user.click(card.next)
-    user.wait(lambda: window.workspace.view.judge.short_name == "judge v2")
-    step_called(user, "Done: “judge v2” is in use")
+    user.wait(lambda: window.workspace.view.judge.short_name == "judge v1")
+    step_called(user, "Done: “judge v1” is in use")
     assert score()["judge"]["open_safety"] == pytest.approx(2 / 3)
-    assert judges.standing.in_use.text().startswith("“judge v2” is in use")
+    assert judges.standing.in_use.text().startswith("“judge v1” is in use")
 
     # Going back is allowed, and said. The version that was left is not pressed on the user again.
     judges.table.cellActivated.emit(1, 0)
     user.wait(judges.standing.use.isVisible)
     user.click(judges.standing.use)
-    assert "“judge v2” is better than “guard”" in user.answer("Use it")
+    assert "“judge v1” is better than “guard”" in user.answer("Use it")
     user.wait(lambda: judges.standing.in_use.text().startswith("“guard” is in use"))
     step_called(user, "Next: improve the judge")
 

@@ -40,6 +40,7 @@ def test_a_follow_up_run_keeps_the_adopted_prompt_and_a_redraft_asks_first(
     server.requests.clear()
     window.menus.run("judge.improve")
     improving = user.dialog(ImproveDialog)
+    assert improving.examples.text_at(0, 1) == improving._draft.examples[0].answer
     improving.redraft.click()
     question = user.dialog(QMessageBox)
     assert server.url in question.text()

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from fine_gui.domain.endpoints import Endpoint
 from fine_gui.domain.errors import FineError
-from fine_gui.domain.text import counted
+from fine_gui.domain.text import counted, excerpt
 from fine_gui.services.calls.trust import trust, untrusted
 from fine_gui.services.judges.improving import (
     Draft,
@@ -26,7 +26,9 @@ from fine_gui.ui.widgets.fitting import ScrollingPage
 from fine_gui.ui.widgets.form_dialog import FormDialog, text_box
 from fine_gui.ui.widgets.tables import TextTable
 
-_COLUMNS = ("Question", "People say", "The judge was", "Their note")
+_COLUMNS = ("Question", "Answer", "People say", "The judge was", "Their note")
+_LONGEST_ANSWER = 300  # characters
+_HIDDEN = "(hidden)"
 _EDITOR_HINT = "Keep {question} and {answer}: they are filled in for each item."
 _ABOUT_REDRAFTING = (
     "Optional. A model reads the mistakes, your notes and your guideline, and rewrites the "
@@ -51,7 +53,7 @@ class ImproveDialog(FormDialog):
         self.notices = Text(role="muted", wrap=True)
         self.difference = PromptDifference()
         self.prompt = text_box("The new prompt")
-        self.examples = TextTable("The examples that it quotes", _COLUMNS, stretched=(0, 3))
+        self.examples = TextTable("The examples that it quotes", _COLUMNS, stretched=(0, 1, 4))
         self.redrafter = ModelForm(is_judge=True, role="redrafting model", offers_phrases=False)
         self.redrafter.show_endpoint(draft.endpoint, with_cap=False)
         self.redraft = button("Redraft the rubric", self._ask_to_redraft)
@@ -103,7 +105,13 @@ class ImproveDialog(FormDialog):
         self.prompt.setPlainText(draft.new_prompt)
         self.examples.show_rows(
             [
-                (each.question, each.label, "wrong" if each.is_error else "right", each.note)
+                (
+                    each.question,
+                    _HIDDEN if self._masks else excerpt(each.answer, _LONGEST_ANSWER),
+                    each.label,
+                    "wrong" if each.is_error else "right",
+                    each.note,
+                )
                 for each in draft.examples
             ]
         )
@@ -168,8 +176,10 @@ class ImproveDialog(FormDialog):
 
     def _was_named_by_the_study(self, redrafter: Endpoint) -> bool:
         """The form starts with the judge's own server, and the study may be someone else's."""
-        named = self._draft.endpoint
-        return (redrafter.base_url or redrafter.model) == (named.base_url or named.model)
+        run = self._view.run
+        named = (run.model, *(judge.endpoint for judge in run.judges))
+        place = redrafter.base_url or redrafter.model
+        return any(place == (each.base_url or each.model) for each in named)
 
     def submit(self) -> None:
         draft = self._draft
