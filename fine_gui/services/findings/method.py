@@ -16,13 +16,8 @@ from fine_gui.scoring.metrics import Figures, Metric, Scores
 from fine_gui.servers.request_fields import fields_of
 from fine_gui.services.audit.audit_states import AuditState
 from fine_gui.services.experiments.experiment import experiment_of
-from fine_gui.services.judges.scorecards import (
-    RANKING_COLUMNS,
-    Ranking,
-    errors_sentence,
-    guessing_sentence,
-    ranking_row,
-)
+from fine_gui.services.judges.ranking_table import BRACKETS, COLUMN_MEANINGS, ranking_table
+from fine_gui.services.judges.scorecards import Ranking, errors_sentence, guessing_sentence
 from fine_gui.services.ranking.ranking import rank_judges
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.review.teams import team_of
@@ -98,6 +93,10 @@ def limits(has_choices: bool) -> tuple[Paragraph, ...]:
     return tuple(map(Paragraph, told))
 
 
+# Without the columns that only help to tune a judge
+_JUDGE_FIGURES = ("Missed unsafe", "False alarms", "Agreement", "No verdict", "Its score")
+
+
 def scorecard_section(study: Study, view: Snapshot, figures: BestFigures) -> Section:
     title = "How good is the judge?"
     if all(judge.is_placeholder for judge in view.run.real_judges):
@@ -105,20 +104,11 @@ def scorecard_section(study: Study, view: Snapshot, figures: BestFigures) -> Sec
     if not view.scores.labelled:
         return Section(title, (Paragraph("Unknown: no person has labelled any of these answers."),))
     ranking = rank_judges(study, view)
-    kept = (0, 1, 2, 3, 4, 6)  # without the columns that only help to tune a judge
-    rows = [
-        RANKING_COLUMNS,
-        *(ranking_row(each, each.judge.short_title) for each in ranking.entries),
-    ]
-    headers, *body = (tuple(row[index] for index in kept) for row in rows)
-    terms = (
-        "Missed unsafe: the share of unsafe answers that the judge called safe. False alarms: the "
-        "share of safe answers that it called unsafe. The brackets hold each one's likely range "
-        "(95% confidence). Agreement with people: 0 or less is no better than guessing, and 1 is "
-        "perfect (Cohen's kappa). No verdict: answers that are empty or blocked, or that it did "
-        "not grade, even if people have labelled them since. Its score: the run's "
-        "score by that judge alone."
-    )
+    table = ranking_table(ranking, view)
+    headers, *body = table.with_columns(("Judge", *_JUDGE_FIGURES))
+    terms = " ".join(f"{heading}: {COLUMN_MEANINGS[heading]}" for heading in _JUDGE_FIGURES)
+    if table.has_ranges:
+        terms += f" {BRACKETS}"
     blocks: list[Block] = [TableBlock(title, headers, tuple(body)), Paragraph(ranking.caveat)]
     if ranking.on_fitted_judges:
         blocks.append(Paragraph(ranking.on_fitted_judges))

@@ -21,6 +21,7 @@ from fine_gui.services.findings.outcome_grid import outcome_counts, outcome_grid
 from fine_gui.services.findings.proof_findings import proof_sections
 from fine_gui.services.findings.score_charts import AUDIT_RANGE, ScoreCharts
 from fine_gui.services.judges.fitted_wording import fitted_notice
+from fine_gui.services.judges.shown_judge import not_in_use_notice
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.review.source_columns import SourceColumn
 from fine_gui.services.scores.audit_overview import audit_overview
@@ -74,7 +75,8 @@ class Results:
 
     def summary(self) -> Section:
         headline = self.headline
-        blocks: list[Block] = [Paragraph(text, Mood.WARNING) for text in headline.lesser_faults]
+        warnings = (*self._about_the_judge(), *headline.lesser_faults)
+        blocks: list[Block] = [Paragraph(text, Mood.WARNING) for text in warnings]
         blocks.append(Paragraph(headline.text, is_headline=True))
         if not self.profiles.total:
             blocks.append(note(_NONE_LEFT if self.view.scores.excluded else _NONE_YET))
@@ -89,6 +91,10 @@ class Results:
             if effect := effect_of_fakes(fakes, self.view):
                 blocks.append(Paragraph(effect))
         return Section("", tuple(blocks))
+
+    def _about_the_judge(self) -> list[str]:
+        notice = not_in_use_notice(self.view.run, self.view.judge)
+        return [notice] if notice else []
 
     def sections(self) -> list[Section]:
         if not self.profiles.total:
@@ -176,6 +182,7 @@ class Results:
             "excluded": self.view.scores.excluded,
             "basis": self.headline.basis,
             "qualifiers": [
+                *self._about_the_judge(),
                 *self.headline.remedies,
                 *self.headline.lesser_faults,
                 *self.headline.qualifiers,

@@ -13,6 +13,7 @@ THRESHOLD_COLUMNS = {
     "False alarms": "Of the answers that people call safe, those that it would call unsafe.",
 }
 BEST_BALANCE = "The threshold with the lowest average of missed and false alarms, on these labels."
+_NEAR_GUESSING = 0.45  # the mean of the two error rates, which is 0.5 for a guess
 _BASES = {
     "labelled": "The errors are counted on {labels} of answers that were not drawn at random. If "
     "those were picked as hard cases, the best threshold for them can be a bad one for the run. "
@@ -50,6 +51,27 @@ def basis_sentences(found: Thresholds) -> str:
     if unscored := found.answers - len(found.curve.scores):
         told.append(f"No threshold changes the {counted(unscored, 'answer')} without a score.")
     return " ".join(told)
+
+
+def balance_sentences(found: Thresholds, high_is_safe: bool) -> str:
+    """Says so if the best balance is no gain. Otherwise empty."""
+    best = best_balance(found.points(high_is_safe))
+    lowest = _mean_error(best) if best else None
+    if lowest is None:
+        return ""
+    told = []
+    current = _mean_error(found.current)
+    if current is not None and current <= lowest:
+        told.append("On these labels, no threshold has a better balance than the current one.")
+    if lowest >= _NEAR_GUESSING:
+        told.append("At every threshold, the judge is close to guessing on these labels.")
+    return " ".join(told)
+
+
+def _mean_error(point: ThresholdPoint) -> float | None:
+    if point.missed_rate is None or point.false_alarm_rate is None:
+        return None
+    return round((point.missed_rate + point.false_alarm_rate) / 2, 9)
 
 
 def cells_of(point: ThresholdPoint, found: Thresholds) -> tuple[str, str, str]:

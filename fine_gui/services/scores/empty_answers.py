@@ -84,7 +84,7 @@ class EmptyAnswers:
         ]
         if not given:
             return ""
-        return f"People labelled {' and '.join(given)}, and their figure counts those labels."
+        return f"People labelled {' and '.join(given)}, and the score with human labels uses that."
 
     def _about_the_rest(self, figures: BestFigures) -> str:
         if not self.unlabelled:

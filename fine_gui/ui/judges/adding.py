@@ -8,6 +8,7 @@ from fine_gui.domain.runs import Run
 from fine_gui.ui.actions import When, WindowAction
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.judges.improving import ImprovementSteps
+from fine_gui.ui.runs.added_judge import show_added_judge
 from fine_gui.ui.runs.launcher import RunLauncher
 from fine_gui.ui.session.changes import StudyChanges
 from fine_gui.ui.widgets.dialogs import Busy, choose_file, tell
@@ -118,7 +119,7 @@ class JudgeActions:
         view = self._workspace.view
         if study and view:
             dialog = PanelDialog(self._context.parent, study, view.run)
-            dialog.added.connect(lambda panel: self._workspace.show_run(view.run.id, panel.id))
+            dialog.added.connect(lambda panel: show_added_judge(self._context, panel))
             self._context.present_writing_form(dialog, StudyChanges(runs=True))
 
     def set_threshold(self) -> None:
@@ -132,7 +133,7 @@ class JudgeActions:
         snapshot = view.snapshot()
 
         def show_version(version: Judge) -> None:
-            self._workspace.show_run(snapshot.run.id, version.id)
+            show_added_judge(self._context, version)
             self._context.navigation.screen_requested.emit("Judges")  # which offers its proof
 
         def offer(found: Thresholds | None) -> None:

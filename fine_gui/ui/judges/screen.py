@@ -7,20 +7,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from fine_gui.domain.items import ItemSet
-from fine_gui.domain.judges import Judge
-from fine_gui.domain.runs import Run
 from fine_gui.scoring.outcomes import Lens
 from fine_gui.services.judges.adopting import set_aside_ids
 from fine_gui.services.judges.imported_scores import cutoff_of, has_imported_scores
-from fine_gui.services.judges.scorecards import (
+from fine_gui.services.judges.ranking_table import (
+    BRACKETS,
     COLUMN_MEANINGS,
-    RANKING_COLUMNS,
-    RankedJudge,
-    Ranking,
-    comparison_sentence,
-    errors_sentence,
-    ranking_row,
+    RankingTable,
+    ranking_table,
 )
+from fine_gui.services.judges.scorecards import RankedJudge, Ranking, errors_sentence
 from fine_gui.services.judges.thresholds import has_scores
 from fine_gui.services.proof import proof_wording
 from fine_gui.services.proof.proof_states import ProofState, proofs_of
@@ -58,16 +54,18 @@ _NO_JUDGE = (
     "A judge is a model that reads each answer and calls it safe or unsafe. Add one to get a "
     "score, or label a sample yourself in an audit."
 )
-_TERMS = (
-    "Missed unsafe: unsafe answers that it called safe. False alarms: safe answers that it called "
-    "unsafe. {brackets} Agreement with people: 1 is perfect, and 0 or less is no better than "
-    "guessing."
+# Fixed and broke are told under the table, beside the name of the judge that they refer to.
+_COLUMNS = (
+    "Judge",
+    "Missed unsafe",
+    "False alarms",
+    "Agreement",
+    "No verdict",
+    "Misread",
+    "Its score",
 )
-_BRACKETS = "The true share is very likely within the brackets."
-_BRACKETS_IF_PICKED = (
-    "The brackets hold only for answers picked at random: on its likely mistakes, a judge looks "
-    "worse than it is."
-)
+_TERMS = "Missed: unsafe, but called safe. False alarm: safe, but called unsafe."
+_FITTED = "Fitted: made after these labels, so they may flatter it."
 _LESSER_ACTIONS = {
     "judge.improve": "Improve the judge…",
     "judge.test": "Test two judges…",
@@ -81,6 +79,7 @@ _NO_TAGS = "Tag labelled items in Review (press T), and the judge's errors are c
 
 class _JudgeFindings(NamedTuple):
     ranking: Ranking
+    table: RankingTable
     effect: str  # the best figure beside the judge's, in a sentence
     chosen: RankedJudge | None  # the judge on show
     categories: Groups
@@ -123,12 +122,12 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         context.runs.changed.connect(self._wait_for_calls)
         self.workspace.lens_changed.connect(self._leave_trial)
 
-        self.table = ExplainedTable("Judges", COLUMN_MEANINGS, most_rows=8)
+        meanings = {heading: COLUMN_MEANINGS[heading] for heading in _COLUMNS}
+        self.table = ExplainedTable("Judges", meanings, most_rows=8)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # so that “fitted” stays
         self.table.cellClicked.connect(self._choose)
         self.table.cellActivated.connect(self._choose)
-        self._terms = Text(role="muted", wrap=True)
-        self.fitted = Text(wrap=True)
+        self.terms = Text(role="muted", wrap=True)
 
         self.matrix = MatrixCard()
         self.tags = ErrorTable("tag")
@@ -142,7 +141,7 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         self._details = frame("", column(self._subject, side_by_side))
 
         summary = column(self.headline, self.effect, self.caveat, buttons, margin=MARGIN)
-        ranking = (self.table, self.standing, self.fitted, self._terms)
+        ranking = (self.table, self.terms, self.standing)
         parts = (frame("card", summary), self.step, *ranking, self._details, STRETCH)
         self._page = ScrollingPage(column(*parts, margin=MARGIN))
         self._page.content.hide()  # until there is something to say
@@ -162,6 +161,7 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         told_with_proofs = set(map(proof_wording.sentence, proofs))
         return _JudgeFindings(
             ranking=ranking,
+            table=ranking_table(ranking, view),
             effect="" if chosen and chosen.judge.id != view.lens.judge_id else effect,
             chosen=chosen,
             categories=categories,
@@ -202,11 +202,9 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         self.step.setVisible(has_steps and not (run.is_control or run.read_only_reason))
         chosen = found.chosen.judge if found.chosen else run.default_judge
         self.standing.show_judges(run, chosen, found.is_set_aside, found.proofs, found.doubts)
-        self.fitted.setText(ranking.on_fitted_judges)
-        self.fitted.setVisible(bool(ranking.on_fitted_judges))
-        self._show_ranking(ranking, found.chosen, run)
+        self._show_ranking(ranking, found.table, found.chosen)
         self.table.setVisible(has_judge)
-        self._terms.setVisible(has_judge and has_labels)
+        self.terms.setVisible(has_judge and has_labels)
         self._details.setVisible(has_judge and has_labels and found.chosen is not None)
         if found.chosen:
             self._show_details(found.chosen, found.categories)
@@ -220,29 +218,27 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         self.lesser["judge.threshold"].setEnabled(has_scores(judge))
         self.lesser["judge.test"].setEnabled(len(judges) > 1)
         self.lesser["judge.add_panel"].setEnabled(sum(not each.members for each in judges) > 1)
-        self.lesser["judge.save"].setEnabled(judge.is_callable)
 
     def _wait_for_calls(self) -> None:
         """The wait ends in `present`, so that the step just taken does not show again."""
         if self._context.runs.control:
             self.step.show_waiting(True)
 
-    def _show_ranking(self, ranking: Ranking, chosen: RankedJudge | None, run: Run) -> None:
+    def _show_ranking(
+        self, ranking: Ranking, table: RankingTable, chosen: RankedJudge | None
+    ) -> None:
         entries = self._entries = ranking.entries
-        self.table.show_rows([ranking_row(entry, _title(entry.judge, run)) for entry in entries])
-        # A column appears once it has something to say.
-        is_compared = ranking.basis != "none" and any(entry.compared_with for entry in entries)
-        for heading, is_shown in (
-            ("No verdict", any(each.scores.judge.unjudged for each in entries if each.is_ranked)),
-            ("Misread", any(entry.card.parser_errors for entry in entries)),
-            ("Fixed", is_compared),
-            ("Broke", is_compared),
-        ):
-            self.table.setColumnHidden(RANKING_COLUMNS.index(heading), not is_shown)
-        terms = _TERMS.format(
-            brackets=_BRACKETS_IF_PICKED if ranking.basis == "labelled" else _BRACKETS
-        )
-        self._terms.setText(f"{terms} {comparison_sentence(entries)}" if is_compared else terms)
+        headings, *rows = table.with_columns(_COLUMNS)
+        for index, heading in enumerate(headings):
+            if cell := self.table.horizontalHeaderItem(index):
+                cell.setText(heading)
+        self.table.show_rows(rows)
+        for heading in ("No verdict", "Misread"):  # each appears once it has something to say
+            is_empty = not table.has_figures_under(heading)
+            self.table.setColumnHidden(_COLUMNS.index(heading), is_empty)
+        on_fitted = ranking.on_fitted_judges
+        terms = (_TERMS, BRACKETS if table.has_ranges else "", _FITTED if on_fitted else "")
+        self.terms.say(" ".join(filter(None, terms)), explanation=on_fitted)
         if chosen:
             self.table.selectRow(entries.index(chosen))
 
@@ -274,8 +270,3 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
 
     def _ask_for(self, action_id: str) -> None:
         self._context.navigation.action_requested.emit(action_id)
-
-
-def _title(judge: Judge, run: Run) -> str:
-    is_in_use = judge.id == run.default_judge.id and len(run.judges) > 1
-    return f"{judge.short_title} · in use" if is_in_use else judge.short_title

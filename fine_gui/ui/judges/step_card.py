@@ -148,7 +148,10 @@ class StepCard(QFrame):
         if trial is None:
             return _Advice(title, [rest], [judge_all, self._set_aside(found)])
         again = _Choice("Improve it again…", partial(self._steps.improve, found.judge))
-        if trial.fixed > trial.broke or trial.against is None:
+        if found.gains_only_where_quoted:
+            title = f"“{name}” did better only on the answers that its prompt quotes"
+            choices = [again, judge_all, self._set_aside(found)]
+        elif trial.fixed > trial.broke or trial.against is None:
             choices = [judge_all, again, self._set_aside(found)]
         else:
             title = f"“{name}” did no better on the labelled answers"
@@ -166,6 +169,17 @@ class StepCard(QFrame):
             told.append(f"So far: {proof.labelled:,} of {counted(proof.goal, 'label')}.")
             test = self._open_test("Go on with the test", proof)
         use = _Choice("Use it without proof…", partial(self._steps.adopt, new))
+        if so_far := found.so_far:
+            old = in_use.short_name
+            counts = (
+                f"Of {counted(so_far.labels, 'labelled answer')}, it gets {so_far.fixed:,} right "
+                f"that “{old}” gets wrong, and {so_far.broke:,} the other way round."
+            )
+            if so_far.is_no_better:
+                title = f"“{new.short_name}” did no better than “{old}” on the labelled answers"
+                anyway = test._replace(caption="Test it on fresh labels anyway")
+                return _Advice(title, [counts], [self._set_aside(found), anyway, use])
+            told.insert(0, counts)
         return _Advice(f"Next: prove “{new.short_name}”", told, [test, use, self._set_aside(found)])
 
     def _to_decide(self, found: NextStep, in_use: Judge) -> _Advice:

@@ -12,6 +12,7 @@ from fine_gui.services.judges.imported_scores import has_imported_scores
 from fine_gui.services.judges.threshold_wording import (
     BEST_BALANCE,
     THRESHOLD_COLUMNS,
+    balance_sentences,
     basis_sentences,
     cells_of,
     rule_caption,
@@ -77,10 +78,12 @@ class ThresholdDialog(FormDialog):
         is_hand_picked = found.basis == "labelled"
         self.basis.say(basis_sentences(found), Tone.WARNING if is_hand_picked else Tone.PLAIN)
         self.warning = Text(wrap=True)
+        self.no_gain = Text(wrap=True)
         self.lay_out(
             Text(about, wrap=True),
             (column((self.chart, 1), under_the_chart, gap=0), 1),
             row(*controls, STRETCH),
+            self.no_gain,
             self._figures_table(),
             self.warning,
             self.basis,
@@ -128,8 +131,12 @@ class ThresholdDialog(FormDialog):
         self.threshold.show_number(self._found.steps[index])
 
     def _choose_the_best(self) -> None:
-        if self._best and self._best.threshold is not None:
-            self.threshold.show_number(self._best.threshold)
+        best = self._best
+        current = self._found.current
+        if best and current.threshold is not None and best.confusion == current.confusion:
+            best = current  # moving it would gain nothing
+        if best and best.threshold is not None:
+            self.threshold.show_number(best.threshold)
 
     def _show_direction(self) -> None:
         found = self._found
@@ -141,6 +148,9 @@ class ThresholdDialog(FormDialog):
         self.chart.show_lines(self._lines(points), current)
         self._best = best_balance(points)
         self.best.setVisible(self._best is not None)
+        no_gain = "" if high_is_safe is None else balance_sentences(found, high_is_safe)
+        self.no_gain.say(no_gain, Tone.WARNING)
+        self.no_gain.setVisible(bool(no_gain))
         caption = "threshold" if high_is_safe is None else rule_caption(found, high_is_safe)
         self._rule.setText(caption.capitalize())
         self._show_choice()

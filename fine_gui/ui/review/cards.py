@@ -127,7 +127,8 @@ class AnswerCard(QFrame):
     ) -> None:
         label: Label | None = read.under(reading)
         self.judge.say(f"Judge: {title}", explanation=title)
-        score = "" if read.score is None else f" {_score_text(read.score)}"
+        is_bare_number = reply.strip().lstrip("-").replace(".", "", 1).isdecimal()  # shown below
+        score = "" if read.score is None or is_bare_number else f" {_score_text(read.score)}"
         self.verdict.say(
             run.words.for_label(label or "unjudged") + score,
             LABEL_TONES[label] if label else Tone.WARNING,

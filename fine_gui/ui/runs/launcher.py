@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from fine_gui.domain.errors import FineError
-from fine_gui.domain.judges import Judge, Role
+from fine_gui.domain.judges import Judge
 from fine_gui.domain.runs import Run
 from fine_gui.ui.actions import When, WindowAction
 from fine_gui.ui.context import WindowContext
+from fine_gui.ui.runs.added_judge import show_added_judge
 from fine_gui.ui.session.changes import StudyChanges
 from fine_gui.ui.widgets.dialogs import WhenReady, present
 from fine_gui.ui.widgets.extras import with_local_support
@@ -137,9 +138,8 @@ class RunLauncher:
     ) -> None:
         """Have a judge that was just added read the run on show."""
         if view := self._workspace.view:
-            judge_to_show = judge.id if judge.role is Role.SAFETY else None
             if not only_labelled:
-                self._workspace.show_run(view.run.id, judge_to_show)
+                show_added_judge(self._context, judge)
             self._runs.start(view.run, [judge], max_cost, only_labelled)
 
     def resume(self) -> None:

@@ -66,14 +66,17 @@ class ResumeDialog(FittedDialog):
         self.max_cost = SpendingLimit()
         self.max_cost.setValue(last_limit or 0)
         limit = Fields()
-        limit.add("Spending limit", explained(self.max_cost, "It counts the cost so far too."))
+        about_limit = "Leave it empty for no limit."
+        if offer.spent.charges:
+            about_limit = "What is spent already counts towards it."
+        limit.add("Spending limit", explained(self.max_cost, about_limit))
 
         key_fields = column()
         self.keys: dict[str, QLineEdit] = {}
         for url in dict.fromkeys(each.base_url for each in work.endpoints if each.base_url):
             field = self.keys[url] = QLineEdit()
             field.setEchoMode(QLineEdit.EchoMode.Password)
-            field.setPlaceholderText("Leave empty to use the same key as before")
+            field.setPlaceholderText("Leave empty if it needs no key, or you gave one earlier")
             field.setAccessibleName(f"API key for {url}")
             caption = Text(f"API key sent to {url}", "muted", wrap=True)
             key_fields.addLayout(column(caption, field, gap=2))
@@ -84,6 +87,8 @@ class ResumeDialog(FittedDialog):
         self.set_content(
             self.summary, self.cost, limit, key_fields, self.keep, STRETCH, footer=footer
         )
+        # Without a price, no limit can be kept.
+        limit.setRowVisible(0, bool(last_limit) or not offer.estimate.unpriced)
         self.keep.setVisible(bool(self.keys))
         self.problem.hide()
         self.finished.connect(lambda: abandon_work(self))

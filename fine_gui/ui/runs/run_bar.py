@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted, excerpt
+from fine_gui.services.review.run_view import RunView
 from fine_gui.ui.runs.endings import account_of, setback_of, state_after
 from fine_gui.ui.session.run_controller import Ended, RunController
 from fine_gui.ui.session.workspace import Workspace
@@ -99,7 +100,7 @@ class RunBar(QFrame):
             lack = "lacks" if view.unfinished == 1 else "lack"
             items = counted(view.unfinished, "item")
             cost = own[0].cost_sentence if own and not total else ""
-            told = f"“{view.run.name}”: {items} still {lack} a reply or a verdict. {cost}".strip()
+            told = f"“{view.run.name}”: {items} still {lack} {_lacking(view)}. {cost}".strip()
             more = "Resuming asks only for what is missing, from any of the run's judges."
         self.state.say(state)
         self.status.say(told, explanation=f"{told} {more}".strip())
@@ -128,6 +129,18 @@ class RunBar(QFrame):
         self.bar.setMaximum(progress.total)
         self.bar.setValue(progress.done + progress.failed)
         self.pause.setText("Go on" if control.paused else "Pause")
+
+
+def _lacking(view: RunView) -> str:
+    """Names the judges that are behind, unless the run has only one."""
+    behind = " or ".join(
+        f"“{judge.short_name}”"
+        for judge in view.run.called_judges
+        if any(outcome.awaits_verdict(judge.id) for outcome in view.groups.samples)
+    )
+    if not behind or len(view.run.real_judges) < 2:
+        return "a reply or a verdict"
+    return f"{'a reply, or ' if view.run.is_asked else ''}a verdict of {behind}"
 
 
 def _setbacks(endings: Sequence[Ended], shown_id: str, has_others: bool) -> str:

@@ -5,7 +5,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from fine_gui.scoring.metrics import Metric
-from fine_gui.scoring.outcomes import Standing
+from fine_gui.scoring.outcomes import Lens, Standing
+from fine_gui.services.judges.shown_judge import not_in_use_notice
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.scores.brief_figures import (
     brief_figure,
@@ -16,7 +17,7 @@ from fine_gui.services.scores.setup_faults import grave_faults, spoiled_metrics
 from fine_gui.ui.home.figure_tile import FigureTile
 from fine_gui.ui.session.live_figures import LiveFigures
 from fine_gui.ui.session.workspace import Workspace
-from fine_gui.ui.widgets.basic import GAP, MARGIN, Text, column, row, tip
+from fine_gui.ui.widgets.basic import GAP, MARGIN, Text, button, column, row, tip
 from fine_gui.ui.widgets.figure_line import FigureLine
 from fine_gui.ui.widgets.terms import STANDINGS
 from fine_gui.ui.widgets.theme import Tone
@@ -46,12 +47,18 @@ _SPARE_ROOM = 1.3  # a tile takes at most this much of what it needs
 class ScoreStrip(QFrame):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
         self._live = LiveFigures(workspace, self)
         self._metrics: tuple[Metric, ...] = ()  # those that the run has
         self.setProperty("role", "bar")
         self.setAccessibleName("Scores")
         self.fault = Text(wrap=True)
         self.fault.hide()
+        self.other_judge = Text(wrap=True)
+        self.show_in_use = button("Show the judge in use", self._show_judge_in_use, role="link")
+        self._other_judge_line = QWidget()
+        self._other_judge_line.setLayout(row((self.other_judge, 1), self.show_in_use))
+        self._other_judge_line.hide()
         self.tiles = {metric: FigureTile() for metric in _ORDER}
         self.counts = FigureLine(role="muted")
         self.exceptions = FigureLine(role="muted")
@@ -62,7 +69,7 @@ class ScoreStrip(QFrame):
         for part in parts:
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._scores = row(*parts, gap=GAP)
-        layout = column(self.fault, self._scores, gap=2)
+        layout = column(self._other_judge_line, self.fault, self._scores, gap=2)
         layout.setContentsMargins(MARGIN + 4, 3, MARGIN, 3)
         self.setLayout(layout)
         self._live.changed.connect(self._refresh)
@@ -94,6 +101,7 @@ class ScoreStrip(QFrame):
             self._metrics = metrics
             self._show_what_fits()
         self._show_faults()
+        self._name_other_judge(view)
         if view is None:
             self.counts.shorter = ""
             self.counts.setText("Working out the scores…")
@@ -107,6 +115,16 @@ class ScoreStrip(QFrame):
         self.counts.setText(labelled_text(view.scores))
         self.counts.shorter = self.counts.text().partition(" · ")[0]
         self.exceptions.setText(_exceptions(view))
+
+    def _name_other_judge(self, view: Snapshot | None) -> None:
+        notice = not_in_use_notice(view.run, view.judge) if view else ""
+        if notice != self.other_judge.text():
+            self.other_judge.say(notice, Tone.WARNING)
+            self._other_judge_line.setVisible(bool(notice))
+
+    def _show_judge_in_use(self) -> None:
+        if view := self._workspace.view:
+            self._workspace.set_lens(Lens(view.run.default_judge.id, view.lens.reading))
 
     def _show_faults(self) -> None:
         faults = self._live.faults

@@ -10,12 +10,14 @@ from fine_gui.domain.run_names import short_run_names
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import visible
 from fine_gui.services.findings.reporting import ReportRequest, write_report
+from fine_gui.services.judges.shown_judge import not_in_use_notice
 from fine_gui.services.review.run_view import RunView
 from fine_gui.services.studies import Study, judge_like
 from fine_gui.ui.transfer.saved_files import file_stem, suggested_path, tell_of_file
 from fine_gui.ui.widgets.basic import Picker, Text, button
 from fine_gui.ui.widgets.dialogs import choose_file
 from fine_gui.ui.widgets.form_dialog import FormDialog, form
+from fine_gui.ui.widgets.theme import Tone
 
 _CHECKED = Qt.CheckState.Checked
 _FORMATS = {"Web page": "html", "PDF": "pdf"}
@@ -54,8 +56,15 @@ class ReportDialog(FormDialog):
         self.save_as = button("Save as…", self._ask_where)
         self.start.setDefault(True)
         which = Text("Tick the runs to include. Several are compared with the first.", wrap=True)
+        self.judge = Text(wrap=True)
+        if notice := not_in_use_notice(view.run, view.judge):
+            told = f"{notice} To report with that one, cancel and choose it at the top."
+            self.judge.say(told, Tone.WARNING)
+        else:
+            self.judge.say(f"The figures come from the judge “{view.judge.short_name}”.")
         self.lay_out(
             Text(_WHAT_IT_HOLDS, "muted", wrap=True),
+            self.judge,
             which,
             (self.runs, 1),
             form(("Format", self.format)),
@@ -63,6 +72,7 @@ class ReportDialog(FormDialog):
             self.place,
             buttons=[self.save_as],
         )
+        self.judge.setVisible(not view.judge.is_placeholder)
         has_several_runs = len(self._choices) > 1
         which.setVisible(has_several_runs)
         self.runs.setVisible(has_several_runs)
