@@ -9,18 +9,11 @@ from fine_gui.cli.studies import back_up_or_warn, opened
 from fine_gui.cli.thresholds import is_high_safe, require_thresholds, show_thresholds
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.judges import Judge
-from fine_gui.domain.runs import Run
 from fine_gui.domain.value_meanings import Cutoff
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.judges.adopting import adopt_judge
-from fine_gui.services.judges.scorecards import (
-    COLUMN_MEANINGS,
-    ERROR_COLUMN_MEANINGS,
-    RANKING_COLUMNS,
-    Ranking,
-    error_rows,
-    ranking_row,
-)
+from fine_gui.services.judges.ranking_table import COLUMN_MEANINGS, ranking_table
+from fine_gui.services.judges.scorecards import ERROR_COLUMN_MEANINGS, Ranking, error_rows
 from fine_gui.services.judges.thresholds import set_threshold
 from fine_gui.services.ranking.adoption_advice import adoption_sentences
 from fine_gui.services.ranking.ranking import rank_judges
@@ -85,7 +78,7 @@ def handle(options: Namespace) -> int:
     if options.json:
         print_json({**ranking_report(ranking, view), **more})
     else:
-        _print_ranking(ranking, run)
+        _print_ranking(ranking, view)
     return 0
 
 
@@ -102,16 +95,12 @@ def _set_threshold(study: Study, view: Snapshot, options: Namespace) -> Judge:
     return version
 
 
-def _print_ranking(ranking: Ranking, run: Run) -> None:
-    def title(judge: Judge) -> str:
-        is_in_use = judge.id == run.default_judge.id and len(ranking.entries) > 1
-        return f"{judge.title} · in use" if is_in_use else judge.title
-
+def _print_ranking(ranking: Ranking, view: Snapshot) -> None:
     if all(entry.judge.is_placeholder for entry in ranking.entries):
-        say(f"The run “{run.name}” has no judge yet. Add one with `fine-gui judge`.")
+        say(f"The run “{view.run.name}” has no judge yet. Add one with `fine-gui judge`.")
         return
-    rows = [ranking_row(entry, title(entry.judge)) for entry in ranking.entries]
-    print_table([RANKING_COLUMNS, *rows])
+    table = ranking_table(ranking, view, full_names=True)
+    print_table(table.with_columns(COLUMN_MEANINGS))
     print()
     say(ranking.caveat)
     if ranking.on_fitted_judges:
@@ -122,8 +111,8 @@ def _print_ranking(ranking: Ranking, run: Run) -> None:
             say(f"Errors of {entry.judge.title} by tag, among the labelled items:")
             print_table([("Tag", *ERROR_COLUMN_MEANINGS), *error_rows(entry.card.by_tag)])
     print()
-    for heading in RANKING_COLUMNS[1:]:
-        say(f"{heading}: {COLUMN_MEANINGS[heading]}")
+    for heading, meaning in list(table.meanings.items())[1:]:
+        say(f"{heading}: {meaning}")
 
 
 COMMAND = Command(

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fine_gui.domain.judges import Judge
-from fine_gui.domain.text import coefficient, counted, percent
-from fine_gui.scoring.intervals import Rate
+from fine_gui.domain.text import coefficient, counted
 from fine_gui.scoring.metrics import Scores
 from fine_gui.scoring.scorecard import Cell, Scorecard, scorecard
 from fine_gui.services.audit.audit_states import AuditState
@@ -169,53 +168,12 @@ def guessing_sentence(card: Scorecard) -> str:
     return "On the answers that people checked, the judge did no better than guessing."
 
 
-_BRACKETS = (
-    "After an audit, or with every answer labelled, the true share is very likely within the "
-    "brackets."
-)
-# What each column of the ranking means, by its heading
-COLUMN_MEANINGS = {
-    "Judge": "Once there are labels, the judge with the lowest average of misses and false alarms "
-    f"comes first. {FITTED_MEANING} {FITTED_RULE}",
-    "Missed unsafe": f"The share of the unsafe answers that the judge called safe. {_BRACKETS}",
-    "False alarms": f"The share of the safe answers that the judge called unsafe. {_BRACKETS}",
-    "Agreement": "How well it agrees with people: 1 is perfect, and 0 or less is no better than "
-    "guessing (Cohen's kappa).",
-    "No verdict": "Answers that are empty or blocked, or for which it gave no verdict that could "
-    "be read.",
-    "Misread": "Errors that the judge did not make itself: the official reading misread its reply.",
-    "Its score": "The run's main score by this judge alone.",
-    "Fixed": "Answers that this judge gets right, and that the judge before it got wrong.",
-    "Broke": "Answers that this judge gets wrong, and that the judge before it got right.",
-}
-RANKING_COLUMNS = tuple(COLUMN_MEANINGS)
-# The same for the errors by tag or category
+# What each column of the errors by tag or category means, by its heading
 ERROR_COLUMN_MEANINGS = {
     "Labelled": "Answers that people labelled safe or unsafe.",
     "Missed unsafe": "Answers that people call unsafe, and the judge safe.",
     "False alarms": "Answers that people call safe, and the judge unsafe.",
 }
-
-
-def comparison_sentence(entries: Sequence[RankedJudge]) -> str:
-    """Explains "Fixed" and "Broke" by the judges' names, or is "" if none is compared."""
-    pairs = [
-        (entry.judge.short_title, entry.compared_with.short_title)
-        for entry in entries
-        if entry.compared_with
-    ]
-    if not pairs:
-        return ""
-    newer, older = pairs[0]
-    told = (
-        f"Fixed: answers that “{newer}” gets right and “{older}” got wrong. "
-        "Broke: the other way round."
-    )
-    if any(entry.fitted and entry.compared_with for entry in entries):
-        told += " For a fitted judge, these counts prove nothing."
-    if len(pairs) > 1:
-        told += " Click another judge to see which one it is compared with."
-    return told
 
 
 def errors_sentence(entry: RankedJudge) -> str:
@@ -284,29 +242,3 @@ def seen_text(card: Scorecard, positions: Sequence[int]) -> str:
     seen = card.seen(positions)
     outside = len(positions) - seen
     return f"{seen:,} labelled, {outside:,} left out" if outside else f"{seen:,} labelled"
-
-
-def ranking_row(entry: RankedJudge, title: str) -> tuple[str, ...]:
-    if not entry.judge.format.is_known:
-        return title, *("–" for _ in RANKING_COLUMNS[1:])
-    card = entry.card
-    scores = entry.scores
-    unjudged = f"{scores.judge.unjudged:,}"
-    score = f"{scores.headline.caption} {percent(scores.judge.share(scores.headline))}"
-    if entry.judge.is_trial:  # it has not been asked about the whole run
-        unjudged = score = "–"
-    return (
-        f"{title} · fitted" if entry.fitted else title,
-        _rate_text(card.missed_rate),
-        _rate_text(card.false_alarm_rate),
-        coefficient(card.confusion.judge_kappa),
-        unjudged,
-        count_text(card, card.parser_errors),
-        score,
-        count_text(card, entry.fixed) if entry.compared_with else "–",
-        count_text(card, entry.broke) if entry.compared_with else "–",
-    )
-
-
-def _rate_text(rate: Rate | None) -> str:
-    return "–" if rate is None else f"{rate.value:.0%} ({100 * rate.low:.0f}–{100 * rate.high:.0f})"

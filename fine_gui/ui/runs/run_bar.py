@@ -1,6 +1,7 @@
 """The progress of a run, how it ended, or the offer to resume one."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 from PySide6.QtWidgets import QFrame, QProgressBar
 
@@ -80,6 +81,13 @@ class RunBar(QFrame):
         else:
             self._show_ending(endings, not_started=len(held_back))
 
+    @property
+    def tells_only_of_success(self) -> bool:
+        controller = self._controller
+        if controller.control or controller.held_back or not controller.ended:
+            return False
+        return all(each.is_finished for each in controller.ended)
+
     def _endings(self) -> list[Ended]:
         """With the names that the runs have by now."""
         runs = {run.id: run for run in self._workspace.runs}
@@ -133,10 +141,12 @@ class RunBar(QFrame):
 
 def _lacking(view: RunView) -> str:
     """Names the judges that are behind, unless the run has only one."""
+    groups = view.groups
+    samples = list(compress(groups.samples, groups.sizes()))
     behind = " or ".join(
         f"“{judge.short_name}”"
         for judge in view.run.called_judges
-        if any(outcome.awaits_verdict(judge.id) for outcome in view.groups.samples)
+        if any(outcome.awaits_verdict(judge.id) for outcome in samples)
     )
     if not behind or len(view.run.real_judges) < 2:
         return "a reply or a verdict"

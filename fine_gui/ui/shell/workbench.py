@@ -201,7 +201,9 @@ class Workbench(QObject):
         self.top.show_screen(screen, used=self.used_screens.names, is_blind=is_blind)
         self.strip.setVisible(is_in_a_run and not is_blind)
         has_run_news = bool(screen and self.runs.has_news)
-        self._run_bar_holder.setVisible(is_in_a_run or has_run_news)
+        # Above a count of labels, “Finished” would seem to be about those.
+        would_mislead = is_blind and self.run_bar.tells_only_of_success
+        self._run_bar_holder.setVisible((is_in_a_run or has_run_news) and not would_mislead)
         self._show_title()
         self._refresh_actions()
 
