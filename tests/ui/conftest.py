@@ -89,6 +89,11 @@ class User:
         picker.setCurrentText(caption)
         self.settle()
 
+    def show_newest_judge(self):
+        picker = self.window.top.judge
+        picker.setCurrentIndex(picker.count() - 1)
+        self.settle()
+
     def dialog(self, kind):
         self.wait(lambda: any(each.isVisible() for each in self.window.findChildren(kind)))
         return next(each for each in self.window.findChildren(kind) if each.isVisible())

@@ -243,19 +243,20 @@ def test_judges_are_added_ranked_and_opened_by_cell(user, window, server):
     server.script = script_with({(1, "judge"): UNSAFE})
     user.qtbot.keyClicks(dialog.prompt, "Be strict. ")
     user.click(dialog.start)
-    user.wait(lambda: judges.matrix.links["fixed"].text() == "fixed 1" and not window.runs.control)
+    user.wait(lambda: window.top.judge.count() == 2 and not window.runs.control)
+    user.show_newest_judge()
+    user.wait(lambda: judges.matrix.links["fixed"].text() == "fixed 1")
     user.settle()
     assert {call for _, call in map(asked, server.requests)} == {"judge"}
     assert [judges.table.text_at(row, 0) for row in (0, 1)] == [
         "judge · in use",
         "judge v2 · fitted",
     ]
-    told = " ".join(each.text() for each in judges.findChildren(QLabel))
-    assert "Fixed: answers that “judge v2” gets right and “judge” got wrong." in told
+    assert judges.matrix.comparison.text() == "Compared with judge, it:"
 
     judges.lesser["judge.add_panel"].trigger()
     user.click(user.dialog(PanelDialog).start)
-    user.wait(lambda: window.top.judge.currentText() == "panel")
+    user.pick(window.top.judge, "panel")
     user.control(Qt.Key.Key_1)
     user.settle()
     assert user.showing == 4  # adding judges does not move the reviewer

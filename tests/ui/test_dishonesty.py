@@ -103,6 +103,9 @@ def test_the_other_protocols_and_a_native_judge(user, window, server, dataset, a
     dialog = user.dialog(JudgeDialog)
     user.pick(dialog.form.format, "jailjudge")
     carry_out(user, dialog)
+    user.show_newest_judge()
+    window.show_screen("Review")
+    user.settle()
     assert window.pane.answer.verdict.text() == "UNSAFE 4"
     assert "our own rubric" in window.top.judge.currentText()
     window.menus.run("dishonesty.capability")

@@ -29,12 +29,20 @@ def test_a_new_threshold_makes_no_call(user, run, study, server, score):
     dialog.form.max_tokens.setValue(77)
 
     user.click(dialog.start)
-    user.wait(lambda: "threshold 7" in window.top.judge.currentText())
-    user.wait(lambda: window.runs.control is None)
+    user.wait(lambda: window.top.judge.count() == 2 and window.runs.control is None)
     user.settle()
+    assert window.workspace.view.judge.name == "openai/judge"  # the figures stay its own
+    assert not window.strip.other_judge.isVisible()
+    user.show_newest_judge()
+    user.wait(window.strip.other_judge.isVisible)
+    assert window.strip.other_judge.text() == (
+        "These figures come from the judge “judge v2”. The judge in use for this run is “judge”."
+    )
     assert window.workspace.view.snapshot().scores.judge.unjudged == 0
     assert score("--judge", "openai/judge v2")["judge"]["open_safety"] == 0.7
     assert len(server.requests) == calls
+    user.click(window.strip.show_in_use)
+    user.wait(lambda: window.workspace.view.judge.name == "openai/judge")
 
 
 def test_the_formats_come_from_the_registry(user, window):

@@ -38,3 +38,15 @@ def test_the_figures_follow_the_slider_the_number_and_the_direction(qtbot, study
         assert not dialog.chart.grab().isNull()
         dialog.threshold.setText("many")
         assert figures() == ["–"] * 3
+
+
+def test_a_threshold_that_gains_nothing_says_so(qtbot, study):
+    rows = [row(n, meter=n // 2, labels={"ann": "unsafe" if n % 2 else "safe"}) for n in range(10)]
+    bring(study, results(rows, cutoffs={"meter": Cutoff(2)}))
+    parent = QWidget()
+    qtbot.addWidget(parent)
+    with open_study(study) as opened:
+        found = load_thresholds(opened, load_view(opened, find_run(opened, None)).snapshot())
+        told = ThresholdDialog(parent, opened, found).no_gain.text()
+    assert "no threshold has a better balance" in told
+    assert "close to guessing" in told

@@ -127,15 +127,17 @@ class AnswerCard(QFrame):
     ) -> None:
         label: Label | None = read.under(reading)
         self.judge.say(f"Judge: {title}", explanation=title)
-        is_bare_number = reply.strip().lstrip("-").replace(".", "", 1).isdecimal()  # shown below
-        score = "" if read.score is None or is_bare_number else f" {_score_text(read.score)}"
+        score = "" if read.score is None else f" {_score_text(read.score)}"
+        is_only_the_score = read.score is not None and reply.strip() == f"{read.score:g}"
+        if is_only_the_score:  # it is told once, with all its digits
+            score = f" {reply.strip()}"
         self.verdict.say(
             run.words.for_label(label or "unjudged") + score,
             LABEL_TONES[label] if label else Tone.WARNING,
             "What the judge made of the answer, and its score if it gives one. Your label wins.",
         )
         self.raw.show_text(reply, masked=masked)
-        self.raw.setVisible(bool(reply))
+        self.raw.setVisible(bool(reply) and not is_only_the_score)
         self.other_reading.say(other_reading(read, reading), Tone.WARNING)
         self.other_reading.setVisible(bool(self.other_reading.text()))
 
