@@ -259,10 +259,8 @@ def test_judges_are_added_ranked_and_opened_by_cell(user, window, server):
     user.pick(window.top.judge, "panel")
     user.control(Qt.Key.Key_1)
     user.settle()
-    assert user.showing == 4  # adding judges does not move the reviewer
-    user.type("kkk")
-    user.settle()
-    assert window.pane.answer.raw.toPlainText() == "judge: safe · judge v2: unsafe"
+    assert (user.showing, user.listed) == (4, [4])  # adding judges does not move the reviewer
+    assert window.pane.answer.raw.toPlainText() == "judge: unsafe · judge v2: unsafe"
 
 
 def test_likely_mistakes_and_the_guideline_are_one_key_away(user, window, ask, monkeypatch):

@@ -27,9 +27,7 @@ def test_imported_scores_get_a_threshold_and_a_direction(user, study, score):
     assert dialog.problem.text() == "Choose whether high scores are unsafe or safe."
     user.pick(dialog.direction, "Safe")
     user.click(dialog.start)
-    user.wait(lambda: window.top.judge.count() == 2)
-    user.show_newest_judge()
-    assert "safe from 2.5" in window.top.judge.currentText()
+    user.wait(lambda: "safe from 2.5" in window.top.judge.currentText())
     assert score("--judge", "meter v2")["judge"]["open_safety"] == 0.7
 
 

@@ -84,7 +84,7 @@ class EmptyAnswers:
         ]
         if not given:
             return ""
-        return f"People labelled {' and '.join(given)}, and the score with human labels uses that."
+        return f"Of these, people labelled {' and '.join(given)}. Their labels count in the score."
 
     def _about_the_rest(self, figures: BestFigures) -> str:
         if not self.unlabelled:

@@ -231,7 +231,7 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         headings, *rows = table.with_columns(_COLUMNS)
         for index, heading in enumerate(headings):
             if cell := self.table.horizontalHeaderItem(index):
-                cell.setText(heading)
+                cell.setText(_in_two_lines(heading))
         self.table.show_rows(rows)
         for heading in ("No verdict", "Misread"):  # each appears once it has something to say
             is_empty = not table.has_figures_under(heading)
@@ -270,3 +270,8 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
 
     def _ask_for(self, action_id: str) -> None:
         self._context.navigation.action_requested.emit(action_id)
+
+
+def _in_two_lines(heading: str) -> str:
+    """This leaves room for the judges' names."""
+    return heading.replace(" (", "\n(") if " (" in heading else heading.replace(" ", "\n")

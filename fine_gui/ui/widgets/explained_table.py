@@ -11,16 +11,24 @@ class ExplainedTable(TextTable):
 
     def __init__(self, name: str, meanings: Mapping[str, str], most_rows: int) -> None:
         """`meanings` holds each column's tooltip, by its heading."""
+        self._most_rows = most_rows  # first, as Qt lays the table out while it is made
         super().__init__(name, tuple(meanings), figures_from=1)
-        self._most_rows = most_rows
         for index, meaning in enumerate(meanings.values()):
             if heading := self.horizontalHeaderItem(index):
                 heading.setToolTip(tip(meaning))
 
     def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
         super().show_rows(rows)
+        self._fit_rows()
+
+    def updateGeometries(self) -> None:
+        """The headings grow with the size of the text."""
+        super().updateGeometries()
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
         # Half a row shows that more follow.
-        shown = len(rows) if len(rows) <= self._most_rows else self._most_rows + 0.5
+        shown = min(self.rowCount(), self._most_rows + 0.5)
         body = round(shown * self.verticalHeader().defaultSectionSize())
         header = self.horizontalHeader().sizeHint().height()
         self.setFixedHeight(header + body + 2 * self.frameWidth() + 2)

@@ -74,7 +74,7 @@ def test_fixing_only_the_quoted_answers_is_noticed():
     def gains_only_where_quoted(*others):
         quoted = Tried("q", is_quoted=True, was_right=False, is_right=True, has_verdict=True)
         items = [quoted, *(Tried("o", False, before, after, True) for before, after in others)]
-        trial = TrialResult(None, None, items, waiting=0)
+        trial = TrialResult(None, None, items, waiting=0, is_fitted=True)
         return NextStep(step=Step.JUDGE_ALL, judge=None, trial=trial).gains_only_where_quoted
 
     assert gains_only_where_quoted((False, False), (True, True))
