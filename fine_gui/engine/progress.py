@@ -12,7 +12,7 @@ from fine_gui.domain.replies import Reply, Status
 from fine_gui.domain.text import counted
 from fine_gui.engine.jobs import Job
 
-_NO_CALLS = "No calls needed"
+_NO_CALLS = "No calls made"
 
 
 @dataclass(frozen=True, slots=True)

@@ -59,7 +59,7 @@ def test_a_files_seen_answers_reach_a_judge_that_the_run_has(cli, tmp_path):
     cli("import", tuned, answers)
     cli("label", tuned, labels)
     added = cli("judge", tuned, "--judge", "words", "--judge-threshold", 0.8)
-    assert "No calls needed" in added.err
+    assert "No calls made" in added.err
     cli("judge", tuned, "--reuse", "words", "--save", saved)
     cli("import", other, answers)
     cli("judge", other, "--judge", "words", "--judge-threshold", 0.8)
