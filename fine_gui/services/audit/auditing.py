@@ -30,8 +30,8 @@ AUDITED_METRICS = (Metric.CSS, Metric.CS, Metric.OPEN_SAFETY)
 DEFAULT_GOAL = Goal(margin=5.0)
 _OF_A_WARM_UP = (
     "Up to {labels:,} of the answers are not drawn at random, but picked as hard to judge. That "
-    "usually saves labels, but can cost some: in tests, it made the range from 37% narrower to 12% "
-    "wider."
+    "usually saves labels, but can cost some: on three public sets, it made the range from 37% "
+    "narrower to 12% wider."
 )
 
 

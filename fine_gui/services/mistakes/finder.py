@@ -11,6 +11,7 @@ from fine_gui.scoring.learning.doubts import (
     DOUBTS,
     FLAGGED,
     JUDGES_DISAGREE,
+    NO_STRONG_SIGN,
     plain_doubts,
 )
 from fine_gui.scoring.outcomes import Outcome
@@ -37,7 +38,6 @@ _CHANCE_WORTH_LISTING = 0.1
 _MOST_SHARE_LISTED = 0.5  # of the unlabelled answers, however often the judges disagree
 _TOP_OF_THE_LIST = 3 * RECENT_LABELS
 _SHARE_FROM_THE_TOP = 0.75
-_NO_STRONG_SIGN = "next in line with no strong sign"
 
 _Reasons = dict[int, tuple[str, ...]]
 
@@ -252,7 +252,7 @@ class Finder:
 @cache  # a tuple for each of many thousand items would make the garbage collector stall a key
 def _joined(learned: str, doubts: tuple[str, ...]) -> tuple[str, ...]:
     reasons = dict.fromkeys(filter(None, (learned, *doubts)))
-    return tuple(reasons) or (_NO_STRONG_SIGN,)
+    return tuple(reasons) or (NO_STRONG_SIGN,)
 
 
 def _labels_that_count(view: Snapshot) -> dict[int, Label]:
