@@ -116,6 +116,8 @@ def test_the_lack_of_a_judge_is_neither_listed_nor_compared_with(study, cli):
     user = Auditor(cli, study)
     assert "has no judge yet" in user.say("judges")
     user.say("judge", "--judge", "phrases", "--only-labelled")
+    on_trial = cli("export", study, study.with_name("items.csv"), "--judge", "phrases")
+    assert (on_trial.status, "trial" in on_trial.err) == (2, True)
     user.say("judge", "--judge", "words")
     assert [each["compared_with"] for each in user.ask("judges")["judges"]] == [None, None]
 
