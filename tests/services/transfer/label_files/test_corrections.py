@@ -99,7 +99,7 @@ def test_every_export_returns_unchanged_and_imports_whole(
     }.items():
         report = ask("label", export(*flags, name=name))
         assert (report["saved"], left_out(report), report["notices"]) == (0, [], []), name
-    assert list(read_csv(tmp_path / "items.csv")[0])[-8:-2] == ["source_columns", *NEW_COLUMNS]
+    assert list(read_csv(tmp_path / "items.csv")[0])[-9:-3] == ["source_columns", *NEW_COLUMNS]
     for name in ("short.xlsx", "labels.jsonl"):  # they take everything to another copy
         assert cli("label", other, tmp_path / name).status == 0
         assert votes(of=other) == votes(), name
