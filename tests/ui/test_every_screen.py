@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QEvent, QRect, Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton, QTabBar
+from shiboken6 import isValid
 
 from fine_gui.domain.endpoints import Endpoint
 from fine_gui.storage.damage import StudyDamaged
@@ -27,6 +28,11 @@ from tests.support.proofs import Prover
 SCREEN = QRect(0, 0, 1280, 720)
 # These leave the study, change the look that is being tested, or give labels and open nothing.
 NOT_RUN = ("window.quit", "study.close", "study.open_", "theme.", "text.", "screen.", "label.give")
+
+
+def is_on_show(widget):
+    """Qt deletes a closed dialog and its buttons a little later, perhaps in the midst of a loop."""
+    return isValid(widget) and widget.isVisible()
 
 
 class Inspector:
@@ -57,17 +63,20 @@ class Inspector:
     def look_at_dialogs(self, parent=None):
         """At each that is open, and at those that its buttons open. Then close them."""
         self.settle()
+        if parent is not None and not isValid(parent):
+            parent = None  # its button closed it, so what it opened belongs to the window
         for dialog in (parent or self.user.window).findChildren(QDialog):
-            if not dialog.isVisible():
+            if not is_on_show(dialog):
                 continue
             place = f"{type(dialog).__name__} “{dialog.windowTitle()}”"
             if place not in self.seen and not isinstance(dialog, QFileDialog | Stage):
                 self.look_at(place, dialog)
                 for button in dialog.findChildren(QPushButton):
-                    if button.text().endswith("…") and button.isVisible() and dialog.isVisible():
+                    if is_on_show(button) and button.text().endswith("…"):
                         button.click()
                         self.look_at_dialogs(dialog)
-            dialog.reject()
+            if isValid(dialog):
+                dialog.reject()
 
 
 @pytest.fixture

@@ -8,8 +8,9 @@ from fine_gui.services.studies import Study
 
 BASES = {
     "none": "No labels yet. Label items, or start an audit, to see how often each judge is wrong.",
-    "labelled": "These figures describe the labelled items only, which may not be typical. An "
-    "audit gives figures for the whole run.",
+    "labelled": "These figures describe the labelled items only. Items that were picked by hand, "
+    "as likely mistakes or to test two judges are not typical. An audit gives figures for the "
+    "whole run.",
     "all": "Every item is labelled, so the figures are exact. The ranges in brackets say what to "
     "expect on similar questions.",
     "audit": "These figures are estimates for the whole run, scaled up from the audit's random "
