@@ -7,6 +7,7 @@ from fine_gui.scoring.thresholds import ThresholdPoint, best_balance
 from fine_gui.services.judges.threshold_wording import (
     BEST_BALANCE,
     THRESHOLD_COLUMNS,
+    balance_sentences,
     basis_sentences,
     cells_of,
     rule_caption,
@@ -79,6 +80,8 @@ def show_thresholds(
     print_table([row[:width] for row in rows])
     print()
     say(basis_sentences(found))
+    if no_gain := balance_sentences(found, high_is_safe):
+        say(no_gain)
     print()
     for heading, meaning in list(THRESHOLD_COLUMNS.items())[1:width]:
         say(f"{heading}: {meaning}")
