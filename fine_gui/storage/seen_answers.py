@@ -149,7 +149,8 @@ def record_judges_of_an_import(
 ) -> None:
     """Call this once its rows are stored.
 
-    A judge has seen the answers that had a label earlier, even if the import labels them again.
+    A judge has seen the answers that had a label earlier, even if the import labels them again,
+    unless it only repeats what it said of them before they had one.
     """
     seen = frozenset(labelled_earlier)
     if seen and before is None:
@@ -157,8 +158,37 @@ def record_judges_of_an_import(
         seen = seen.intersection(connection.scalars(select(_short_hash).where(of_the_run)))
     known = {judge.id for judge in before.judges} if before else set()
     for judge in run.judges:
-        if judge.id not in known:
-            insert_record(connection, judge.id, SeenRecord(seen, is_added_by_hand=bool(before)))
+        if judge.id in known:
+            continue
+        if before is None and seen and _repeats_itself(connection, judge, seen):
+            record = SeenRecord(frozenset(), is_added_by_hand=False)
+        else:
+            record = SeenRecord(seen, is_added_by_hand=bool(before))
+        insert_record(connection, judge.id, record)
+
+
+def _repeats_itself(connection: Connection, judge: Judge, hashes: frozenset[str]) -> bool:
+    """Whether its namesakes in other runs gave these answers the same verdicts, labels unseen.
+
+    Models often refuse in the very same words, so their files share a few answers.
+    """
+    judges = schema.judges.c
+    namesakes = select(judges.id).where(judges.name == judge.name, judges.id != judge.id)
+    said_before: set[tuple[object, ...]] = set()
+    records = read_records(connection, connection.scalars(namesakes).all())
+    for namesake_id, record in records.items():
+        said_before |= _verdicts_on(connection, namesake_id, hashes - record.hashes)
+    return bool(said_before) and _verdicts_on(connection, judge.id, hashes) <= said_before
+
+
+def _verdicts_on(
+    connection: Connection, judge_id: str, hashes: frozenset[str]
+) -> set[tuple[object, ...]]:
+    verdicts = schema.verdicts.c
+    query = select(_short_hash, verdicts.text, verdicts.score)
+    query = query.select_from(schema.verdicts.join(schema.responses))
+    rows = connection.execute(query.where(verdicts.judge_id == judge_id))
+    return {tuple(row) for row in rows if row[0] in hashes}
 
 
 def record_seen_elsewhere(

@@ -82,11 +82,17 @@ def test_an_update_has_seen_earlier_labels_but_not_those_that_it_brings(study):
 
 def test_labels_carried_from_an_earlier_import_are_seen_even_if_they_come_again(study):
     bring(study, results(six_rows(labelled={0, 1}), "one"), results(six_rows(), "two"))
-    bring(study, results(six_rows(labelled={1}), "three"))
+    bring(study, results(six_rows(labelled={1}, old="unsafe"), "three"))
     assert seen(study) == {"old": {0, 1}}
     with open_study(study) as opened:
         second = list_runs(opened)[1].name
     assert seen(study, second) == {"old": set()}
+
+
+def test_an_imported_judge_that_only_repeats_its_verdicts_has_seen_nothing(study):
+    bring(study, results(six_rows(labelled={0, 1}), "one"))
+    bring(study, results(six_rows(old="safe", other="safe"), "two"))
+    assert seen(study) == {"old": set(), "other": {0, 1}}
 
 
 def test_a_second_run_with_the_same_judge_is_not_fitted_but_one_with_another_is(run, study, label):
