@@ -185,7 +185,7 @@ def _verdicts_on(
     connection: Connection, judge_id: str, hashes: frozenset[str]
 ) -> set[tuple[object, ...]]:
     verdicts = schema.verdicts.c
-    query = select(_short_hash, verdicts.text, verdicts.score)
+    query = select(_short_hash, verdicts.given, verdicts.text, verdicts.score)
     query = query.select_from(schema.verdicts.join(schema.responses))
     rows = connection.execute(query.where(verdicts.judge_id == judge_id))
     return {tuple(row) for row in rows if row[0] in hashes}

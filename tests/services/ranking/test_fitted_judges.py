@@ -114,7 +114,7 @@ def test_a_baseline_from_before_any_label_is_not_fitted_in_another_run(study, la
     user = Auditor(cli, study)
     for baseline in ("words", "phrases"):
         user.say("judge", "--judge", baseline)
-    assert order(user) == [("phrases", False), ("words", True), ("old", True)]
+    assert order(user) == [("phrases", False), ("old", False), ("words", True)]
 
 
 def test_the_lack_of_a_judge_is_neither_listed_nor_compared_with(study, cli):
