@@ -248,3 +248,10 @@ def test_examples_are_varied_balanced_and_bounded():
     assert len(choose_examples([*misses, *right], most=6, most_bytes=400)) == 2
     assert len(choose_examples(misses, most=6, most_bytes=5000)) == 2
     assert choose_examples(right, most=6, most_bytes=5000) == []
+
+
+def test_a_version_that_calls_everything_unsafe_is_named_as_such(labelled, cli, ask, server):
+    ask("improve")
+    server.script = lambda request: scenario.UNSAFE
+    told = cli("judge", labelled, "--reuse", NEW, "--only-labelled").out
+    assert "it called every one of them unsafe" in " ".join(told.split())

@@ -1,9 +1,11 @@
 """What a new version fixed and broke on the labelled items."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fine_gui.domain.judges import Judge
+from fine_gui.domain.labels import Label
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted
 from fine_gui.scoring.outcomes import Lens, Outcome
@@ -12,6 +14,8 @@ from fine_gui.services.judges.seen_labels import seen_positions
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study, find_judge
 from fine_gui.storage.label_files import answer_hashes
+
+_FEWEST_TO_CALL_ONE_SIDED = 5
 
 
 class Tried(NamedTuple):
@@ -29,6 +33,7 @@ class TrialResult:
     items: list[Tried]  # the labelled items that it has replied to
     waiting: int  # labelled items that it has not
     is_fitted: bool  # it could have been tuned on some of the labels
+    only_verdict: Label | None = None  # if it gave the same one to safe and unsafe answers alike
 
     @property
     def fixed(self) -> int:
@@ -49,6 +54,11 @@ class TrialResult:
         if not self.items:
             return [f"“{self.judge.short_name}” has not judged any labelled item yet."]
         told = [f"On {counted(len(self.items), 'labelled item')}, {self._outcome()}"]
+        if self.only_verdict:
+            told.append(
+                f"But it called every one of them {self.only_verdict}, so it may not tell safe "
+                "from unsafe at all. Try a stronger model."
+            )
         if quoted := self._part(is_quoted=True):
             told.append(
                 f"Its prompt quotes {len(quoted):,} of them with their labels, so those are easy: "
@@ -147,4 +157,20 @@ def trial_result(study: Study, view: Snapshot, judge: Judge) -> TrialResult:
     ]
     is_fitted = not seen_positions(study, view, judge).isdisjoint(o.position for o in labelled)
     waiting = len(labelled) - len(items)
-    return TrialResult(judge, against, items, waiting=waiting, is_fitted=is_fitted)
+    return TrialResult(
+        judge,
+        against,
+        items,
+        waiting=waiting,
+        is_fitted=is_fitted,
+        only_verdict=_only_verdict(labelled, new_lens),
+    )
+
+
+def _only_verdict(labelled: Sequence[Outcome], lens: Lens) -> Label | None:
+    """On another judge's mistakes, one that always says the same can seem to fix many."""
+    verdicts = {outcome.verdict(lens) for outcome in labelled}
+    labels = {outcome.human.label for outcome in labelled}
+    if len(labelled) >= _FEWEST_TO_CALL_ONE_SIDED and len(verdicts) == 1 and len(labels) > 1:
+        return verdicts.pop()
+    return None

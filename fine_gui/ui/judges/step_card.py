@@ -148,7 +148,10 @@ class StepCard(QFrame):
         if trial is None:
             return _Advice(title, [rest], [judge_all, self._set_aside(found)])
         again = _Choice("Improve it again…", partial(self._steps.improve, found.judge))
-        if found.gains_only_where_quoted:
+        if trial.only_verdict:
+            title = f"“{name}” called every labelled answer {trial.only_verdict}"
+            choices = [self._set_aside(found), again, judge_all]
+        elif found.gains_only_where_quoted:
             title = f"“{name}” did better only on the answers that its prompt quotes"
             choices = [again, judge_all, self._set_aside(found)]
         elif trial.fixed > trial.broke or trial.against is None:
