@@ -25,6 +25,8 @@ found = Analysis(
         (str(root / migrations / "versions/*.py"), f"{migrations}/versions"),
         *collect_data_files("genai_prices"),
         *copy_metadata("genai_prices"),  # it reads its own version as it is imported
+        # It finds its templates as oxml/../templates, so the folders of its source must exist too.
+        *collect_data_files("pptx", include_py_files=True),
     ],
     # Registries and Alembic load modules by name, which PyInstaller cannot follow.
     hiddenimports=[
