@@ -36,6 +36,9 @@ class ReportRequest:
     reading: Reading = Reading.CAREFUL
     with_unsafe_text: bool = False
     is_judge_named: bool = False  # by the user; it then holds even where another was adopted
+    title: str = ""  # empty for one that is made from the runs
+    examples: Sequence[str] | None = None  # item ids of the first run, in order; None to pick them
+    brief: bool = False  # only the one-page brief
 
 
 class Report(NamedTuple):
