@@ -52,6 +52,7 @@ class Quote(NamedTuple):
     caption: str
     text: str
     mood: Mood = Mood.PLAIN
+    is_markdown: bool = False  # as a model's answer is
 
 
 @dataclass(frozen=True, slots=True)
