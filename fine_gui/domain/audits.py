@@ -100,6 +100,13 @@ class Frame:
         }
 
 
+class Holding(NamedTuple):
+    """The items that are on one person's labelling pages."""
+
+    person: str
+    positions: frozenset[int]
+
+
 @dataclass(frozen=True, slots=True)
 class Audit:
     id: str
@@ -117,6 +124,8 @@ class Audit:
     # `dealt` holds the warm-up's items, and nothing is drawn from the strata of its frame.
     is_warming_up: bool = False
     warm_up_id: str = ""  # once it has frozen, the id that it had before
+    # Who has which of the run's items. It decides who is asked for a label, never what counts.
+    holdings: tuple[Holding, ...] = ()
 
     @property
     def first_id(self) -> str:

@@ -12,6 +12,7 @@ from fine_gui.domain.text import timestamp_after
 from fine_gui.scoring.intervals import TAIL
 from fine_gui.storage import schema
 from fine_gui.storage.database import Study, insert_new
+from fine_gui.storage.shares import read_holdings
 
 # The kinds of audit that estimate a score. A reader passes over the kinds that it does not know.
 _SCORE_AUDIT = "score"
@@ -39,7 +40,8 @@ def add_audit(
             connection, audit, _WARM_UP if audit.is_warming_up else kind, extra or {}
         )
         _insert_goal(connection, audit.id, audit.goal, _next_time(connection, schema.audit_goals))
-    return replace(audit, created_at=created_at)
+        holdings = read_holdings(connection, audit.run_id)
+    return replace(audit, created_at=created_at, holdings=holdings)
 
 
 def add_frozen(study: Study, frozen: Audit) -> Audit:
@@ -137,7 +139,7 @@ def count_audits(study: Study) -> int:
 
 
 def as_stored_now(study: Study, audit: Audit) -> Audit:
-    """Return the audit with any goals and draws that were stored since it was read.
+    """Return the audit with any goals, draws and pages that were stored since it was read.
 
     One that was warming up may have been frozen meanwhile, and then has a new id and frame.
     """
@@ -145,7 +147,9 @@ def as_stored_now(study: Study, audit: Audit) -> Audit:
         if audit.is_warming_up and (frozen := _frozen_from(connection, audit.run_id, audit.id)):
             return frozen[0]
         goals = _read_goals(connection, audit.run_id, audit.id, audit.warm_up_id)
-        return replace(audit, goals=goals, dealt=_read_draws(connection, audit.id))
+        dealt = _read_draws(connection, audit.id)
+        holdings = read_holdings(connection, audit.run_id)
+    return replace(audit, goals=goals, dealt=dealt, holdings=holdings)
 
 
 def _rows(connection: Connection, run_id: str, *kinds: str) -> list[Row[Any]]:
@@ -184,6 +188,7 @@ def _audit_from(connection: Connection, row: Row[Any]) -> Audit:
         dealt=_read_draws(connection, row.id),
         is_warming_up=row.kind == _WARM_UP,
         warm_up_id=warm_up_id,
+        holdings=read_holdings(connection, row.run_id),
     )
 
 

@@ -31,6 +31,8 @@ class EntryKind(StrEnum):
     TRIAL_JUDGE = "trial judge"
     SET_ASIDE_JUDGE = "judge set aside"
     SEEN_ANSWERS = "seen answers"
+    LABELLING_PAGE = "labelling page"
+    HANDOVER = "handover"
 
 
 class StoredEntry(NamedTuple):

@@ -23,6 +23,7 @@ from fine_gui.storage.entries import EntryKind
 from fine_gui.storage.items import insert_items, item_cells, items_in_batches
 from fine_gui.storage.merge_ids import MovedIds
 from fine_gui.storage.run_growth import Extent, extent_of, grow_run
+from fine_gui.storage.shares import with_answer_ids
 
 _Values = dict[str, Any]  # one row, by column name
 _NUMBER_AFTER_ID = re.compile(r"( \(\d+\))+$")
@@ -133,6 +134,8 @@ class MovedPositions:
         return {**row, "position": moves[row["position"]]} if moves else row
 
     def _entry(self, row: _Values) -> _Values:
+        if row["kind"] == EntryKind.LABELLING_PAGE and (page := row["value"]["is"]):
+            return {**row, "value": {"is": with_answer_ids(page, self._ids.answer_id)}}
         run_id, _, position = row["subject"].partition(" ")
         if row["kind"] != EntryKind.STAR or run_id not in self._ours_by_theirs:
             return row

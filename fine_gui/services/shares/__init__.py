@@ -1,0 +1,1 @@
+"""Gives answers out on labelling pages, and takes the labels back."""
