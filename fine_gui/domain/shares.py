@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fine_gui.domain.labels import Label
 from fine_gui.domain.replies import Conversation
 
+PAGE_SIGNATURE = "fine-gui labelling page"  # stands near the start of every page
 RETURNED_FORMAT = "fine-gui labels"  # the first thing that a returned file says
 RETURNED_VERSION = 1
 RETURNED_SUFFIX = ".labels.json"
