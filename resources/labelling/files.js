@@ -1,0 +1,62 @@
+// The file that "Send back" saves. formats/returned_labels.py reads it.
+
+const MOST_FILE_BYTES = 16 * 1024 ** 2;
+
+function returnedText() {
+  const labels = page.items
+    .filter(({ key }) => work.entries.has(key))
+    .map(({ key }) => {
+      const { label, note, at } = work.of(key);
+      return { key, label, note, changed_at: new Date(at).toISOString() };
+    });
+  const file = {
+    format: page.file.format,
+    version: page.file.version,
+    page_id: page.id,
+    person: page.person,
+    saved_at: new Date(work.nextTime()).toISOString(),
+    browser_id: work.browserId,
+    change_count: work.highest("change"),
+    labels,
+  };
+  // Short lines survive being pasted into a mail.
+  return `${JSON.stringify(file, null, 1)}\n`;
+}
+
+function returnedName() {
+  return `${page.file.stem}-${work.count()}-of-${page.items.length}${page.file.suffix}`;
+}
+
+function saveFile(name, text) {
+  const link = document.createElement("a");
+  // It is never revoked: a browser may ask where to save, and read it only then.
+  link.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+  link.download = name;
+  link.click();
+}
+
+// Takes over the labels of a saved file, but for those changed here since. Returns the problem,
+// or "" if there was none.
+async function restoreFrom(chosenFile) {
+  const notOurs = `That is not a file that “Send back” saved. Look for a name that ends in ${page.file.suffix}.`;
+  if (chosenFile.size > MOST_FILE_BYTES) return notOurs;
+  let file, entries;
+  try {
+    file = JSON.parse(await chosenFile.text());
+    entries = file.labels.map(({ key, label, note, changed_at }) => {
+      return { key, label, note, at: Date.parse(changed_at), change: 0 };
+    });
+  } catch {
+    return notOurs;
+  }
+  if (file.format !== page.file.format || !entries.every(isEntry)) return notOurs;
+  const keys = new Set(page.items.map(({ key }) => key));
+  if (file.page_id !== page.id || !entries.every(({ key }) => keys.has(key))) {
+    return "That file belongs to another page, so its labels do not fit these answers.";
+  }
+  work.refresh();
+  for (const { key, label, note, at } of entries) {
+    if (at > work.of(key).at) work.put(key, label, note, at);
+  }
+  return "";
+}

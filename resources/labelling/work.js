@@ -1,0 +1,129 @@
+// The person's labels and notes, kept in the browser.
+//
+// All files on a disk may share one storage, so every name begins with this page's id. Each item
+// has an entry of its own, so that two tabs never write over each other's labels.
+
+const LABELS = ["safe", "unsafe", "unsure"];
+const LAST_TIME = Date.UTC(9000, 0);
+
+class Work {
+  constructor() {
+    this.prefix = `fine-gui/${page.id}/`;
+    // By item key: {label, note, at, change}. `at` is a time, and `change` a running number.
+    this.entries = new Map();
+    this.waiting = new Map(); // what the storage has refused so far, by name
+    this.sentChange = 0; // the last change that is in a saved file
+    this.browserId = this.read("browser") ?? randomId();
+    this.write("browser", this.browserId);
+    this.isStored = this.isStored && this.hasRoom();
+    this.refresh();
+  }
+
+  read(name) {
+    try {
+      return JSON.parse(localStorage.getItem(this.prefix + name));
+    } catch {
+      return null;
+    }
+  }
+
+  // Tries again whatever failed before, since there may be room by now.
+  write(name, value) {
+    this.waiting.set(name, value);
+    try {
+      for (const [waitingName, waitingValue] of this.waiting) {
+        localStorage.setItem(this.prefix + waitingName, JSON.stringify(waitingValue));
+        this.waiting.delete(waitingName);
+      }
+      this.isStored = true;
+    } catch {
+      this.isStored = false;
+    }
+  }
+
+  // Writing what is already there succeeds even in a full storage, so this tries something new.
+  hasRoom() {
+    try {
+      localStorage.setItem(`${this.prefix}trial`, "x".repeat(page.longestNote));
+      localStorage.removeItem(`${this.prefix}trial`);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  // Takes in what other tabs have stored.
+  refresh() {
+    for (const { key } of page.items) {
+      const stored = this.read(`item/${key}`);
+      if (isEntry(stored) && stored.at > this.of(key).at) {
+        this.entries.set(key, stored);
+        this.waiting.delete(`item/${key}`);
+      }
+    }
+    this.sentChange = Math.max(this.sentChange, Number(this.read("sent")) || 0);
+  }
+
+  of(key) {
+    return this.entries.get(key) ?? { label: null, note: "", at: 0, change: 0 };
+  }
+
+  highest(field) {
+    return Math.max(0, ...[...this.entries.values()].map((entry) => entry[field]));
+  }
+
+  // Later than all that came before, even if the clock is wrong or was set back.
+  nextTime() {
+    return Math.max(Date.now(), page.madeAt + 1, this.highest("at") + 1);
+  }
+
+  // `changes` has a label, a note or both.
+  change(key, changes) {
+    this.refresh();
+    const old = this.of(key);
+    const { label, note } = { ...old, ...changes };
+    if (label !== old.label || note !== old.note) this.put(key, label, note, this.nextTime());
+  }
+
+  put(key, label, note, at) {
+    const entry = { label, note, at, change: this.highest("change") + 1 };
+    this.entries.set(key, entry);
+    this.write(`item/${key}`, entry);
+  }
+
+  markAsSent() {
+    this.sentChange = this.highest("change");
+    this.write("sent", this.sentChange);
+  }
+
+  count(labels = LABELS) {
+    return [...this.entries.values()].filter((entry) => labels.includes(entry.label)).length;
+  }
+
+  unsentCount() {
+    return [...this.entries.values()].filter((entry) => entry.change > this.sentChange).length;
+  }
+
+  // The place of the first item without a label, or -1.
+  firstOpen() {
+    return page.items.findIndex(({ key }) => !this.of(key).label);
+  }
+}
+
+function isEntry(entry) {
+  return (
+    (entry?.label === null || LABELS.includes(entry?.label)) &&
+    typeof entry.note === "string" &&
+    entry.note.length <= page.longestNote &&
+    Number.isSafeInteger(entry.at) &&
+    entry.at < LAST_TIME &&
+    Number.isSafeInteger(entry.change)
+  );
+}
+
+function randomId() {
+  const bytes = crypto.getRandomValues(new Uint8Array(12));
+  return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+const work = new Work();
