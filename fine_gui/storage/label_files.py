@@ -4,12 +4,12 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
 from fine_gui.domain.errors import FineError
-from fine_gui.domain.labels import Action, LabelEdit, LabelEvent
+from fine_gui.domain.labels import Action, Label, LabelEdit, LabelEvent
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import just_after, timestamp
 from fine_gui.storage import schema
@@ -33,6 +33,18 @@ _KEY_LENGTH = 24
 _ROOM_FOR_AN_UNDO = timedelta(milliseconds=1)
 
 
+class PageEntry(NamedTuple):
+    """What a person said of an answer on a labelling page, as one browser held it."""
+
+    answer_id: str
+    person: str
+    page_id: str
+    browser_id: str
+    changed_at: str  # by that browser's clock
+    label: Label | None
+    note: str
+
+
 class AppliedFile(NamedTuple):
     """The record of a file of labels that was applied to the study."""
 
@@ -43,6 +55,8 @@ class AppliedFile(NamedTuple):
     events: int
     applied_at: str
     applied_by: str
+    # What was new in it, if it came from a labelling page. That tells an earlier file from a later.
+    page_entries: tuple[PageEntry, ...] = ()
 
     def added(self, event: LabelEvent) -> bool:
         """Tell whether this file added the event."""
@@ -79,9 +93,15 @@ def _applied_files(connection: Connection) -> list[AppliedFile]:
             events=entry.value["events"],
             applied_at=entry.created_at,
             applied_by=entry.author,
+            page_entries=tuple(map(_page_entry, entry.value.get("page_entries", ()))),
         )
         for entry in read_entries(connection, EntryKind.LABEL_FILE).values()
     ]
+
+
+def _page_entry(stored: dict[str, Any]) -> PageEntry:
+    entry = PageEntry(**stored)
+    return entry._replace(label=Label(entry.label) if entry.label else None)
 
 
 def add_label_file(
@@ -93,6 +113,7 @@ def add_label_file(
     run_ids: list[str],
     author: str,
     check: Callable[[Histories], None],
+    page_entries: Sequence[PageEntry] = (),
 ) -> list[LabelEvent]:
     """Store the edits and the file's record in one transaction.
 
@@ -104,6 +125,8 @@ def add_label_file(
         for number, edit in enumerate(edits)
     ]
     record = {"name": name, "path_hash": path_hash, "run_ids": run_ids, "events": len(edits)}
+    if page_entries:
+        record["page_entries"] = [entry._asdict() for entry in page_entries]
     with study.writing() as connection:
         histories = read_histories(connection, (edit.answer_id for edit in edits))
         check(histories)

@@ -1,5 +1,6 @@
 """Applies a file of labels as its preview showed it, all or nothing."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from fine_gui.domain.errors import FineError
@@ -10,10 +11,10 @@ from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.label_files.matching import Target, WhichRun
 from fine_gui.services.transfer.label_files.planning import path_hash, preview_label_file
-from fine_gui.services.transfer.label_files.preview import Effect, Preview
+from fine_gui.services.transfer.label_files.preview import Changes, Effect, Preview
 from fine_gui.services.transfer.label_files.stances import counted_parts
 from fine_gui.services.transfer.label_files.wishes import Labeller
-from fine_gui.storage.label_files import add_label_file
+from fine_gui.storage.label_files import PageEntry, add_label_file
 from fine_gui.storage.labels import Histories
 
 __all__ = [
@@ -36,7 +37,7 @@ class OutOfDate(FineError):
 
 
 class Applied(NamedTuple):
-    preview: Preview
+    preview: Changes
     updates: dict[str, Loaded]  # for a view, by the run's id
 
     def sentence(self) -> str:
@@ -61,26 +62,44 @@ class Applied(NamedTuple):
 
 def apply_preview(study: Study, preview: Preview, applied_by: str, task: Task) -> Applied:
     """Applying the same file again changes nothing."""
+    file = preview.file
+    return save_changes(
+        study, preview, name=file.name, path_hash=path_hash(file), applied_by=applied_by, task=task
+    )
+
+
+def save_changes(
+    study: Study,
+    preview: Changes,
+    *,
+    name: str,
+    applied_by: str,
+    task: Task,
+    path_hash: str = "",
+    page_entries: Sequence[PageEntry] = (),
+) -> Applied:
+    """Store them as one step that can be taken back. `name` is what messages call their file."""
 
     def check(histories: Histories) -> None:
         task.check()
         if any(len(histories[each.edit.answer_id]) != each.events_seen for each in preview.edits):
             raise OutOfDate(
-                f"Items of {preview.file.name} were labelled while it was being read, so nothing "
-                "was applied. Apply it again."
+                f"Items of {name} were labelled while it was being read, so nothing was applied. "
+                "Apply it again."
             )
 
     updates = {each.run_id: Loaded([], []) for each in preview.edits}
-    if preview.edits:
+    if preview.edits or page_entries:
         task.report("Saving the labels")
         events = add_label_file(
             study,
             [each.edit for each in preview.edits],
-            name=preview.file.name,
-            path_hash=path_hash(preview.file),
-            run_ids=list(updates),
+            name=name,
+            path_hash=path_hash,
+            run_ids=[run.id for run in preview.runs] if page_entries else list(updates),
             author=applied_by,
             check=check,
+            page_entries=page_entries,
         )
         for planned, event in zip(preview.edits, events, strict=True):
             updates[planned.run_id].events.append((planned.position, event))

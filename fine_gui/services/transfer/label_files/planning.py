@@ -30,7 +30,13 @@ from fine_gui.services.transfer.label_files.matching import (
     Unanswered,
     Unmatched,
 )
-from fine_gui.services.transfer.label_files.preview import Effect, PlannedEdit, Preview, RowEffect
+from fine_gui.services.transfer.label_files.preview import (
+    Changes,
+    Effect,
+    PlannedEdit,
+    Preview,
+    RowEffect,
+)
 from fine_gui.services.transfer.label_files.single_rows import meaning_of_single_row
 from fine_gui.services.transfer.label_files.stances import NOTHING, Said, Voice
 from fine_gui.services.transfer.label_files.turnless_rows import with_hashes_of_the_study
@@ -113,13 +119,13 @@ def preview_label_file(
     preview.notices += _names_spelt_twice(preview, routes)
     if not preview.effects:
         preview.notices.append(f"{file.name} holds no label, note or correction.")
-    _note_reopened_audits(study, preview, task)
+    note_reopened_audits(study, preview, task)
     preview.notices += file.encoding_notices
     preview.notices += [*file.notices, *_unread_columns(file), *_overridden_names(file, labeller)]
     return preview
 
 
-def _note_reopened_audits(study: Study, preview: Preview, task: Task) -> None:
+def note_reopened_audits(study: Study, preview: Changes, task: Task) -> None:
     for run in preview.runs:
         task.report("Checking the audits")
         if edits := [(each.position, each.edit) for each in preview.edits if each.run_id == run.id]:
@@ -161,7 +167,7 @@ def _overridden_names(file: LabelFile, labeller: Labeller) -> Iterator[str]:
 
 class _Planner:
     def __init__(self, study: Study, file: LabelFile, routes: Routes, labeller: Labeller) -> None:
-        self.preview = Preview(file, runs=[])
+        self.preview = Preview(file=file, runs=[])
         self.beside_newer_votes = 0
         self.maybe_edited = 0  # labels from another copy
         self.corrections = 0  # of what an earlier version of the file said
@@ -303,7 +309,7 @@ class _Planner:
             for edit in self._edits(wish, own, outcome, outcome.position in items.dealt)
         )
         self.preview.count(wish.voice.annotator, own, wish.applied_to(own))
-        return _effect(wish, own, outcome)
+        return effect_of(wish, own, outcome)
 
     def _edits(self, wish: Wish, own: Said, outcome: Outcome, is_dealt: bool) -> list[LabelEdit]:
         after = wish.applied_to(own)
@@ -342,7 +348,7 @@ def _remark_if_outvoted(wish: Wish, outcome: Outcome) -> str:
     return f"{wish.said.label} is their label already; the item stays {label} ({rule})."
 
 
-def _effect(wish: Wish, own: Said, outcome: Outcome) -> tuple[Effect, str]:
+def effect_of(wish: Wish, own: Said, outcome: Outcome) -> tuple[Effect, str]:
     after = wish.applied_to(own)
     replaces = own.without_shared(after) != NOTHING
     detail = (

@@ -56,16 +56,16 @@ class PlannedEdit(NamedTuple):
     events_seen: int  # on its answer; if there are more when saving, the preview is out of date
 
 
-@dataclass
-class Preview:
-    file: LabelFile
+@dataclass(kw_only=True)
+class Changes:
+    """What applying would do, whatever kind of file the labels come from."""
+
     runs: list[Run]
     effects: list[RowEffect] = field(default_factory=list)
     edits: list[PlannedEdit] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     blank_rows: int = 0
     reopened_audits: int = 0
-    needs_a_name: bool = False  # some rows say something, and not who says it
     # Labels, annotations and notes, counted apart. The last two are by annotator.
     saved: Counter[str] = field(default_factory=Counter)
     replaced: dict[str, Counter[str]] = field(default_factory=dict)
@@ -107,3 +107,11 @@ class Preview:
 
     def run_names(self) -> str:
         return ", ".join(f"“{run.name}”" for run in self.runs)
+
+
+@dataclass(kw_only=True)
+class Preview(Changes):
+    """The changes that a table of labels would make."""
+
+    file: LabelFile
+    needs_a_name: bool = False  # some rows say something, and not who says it
