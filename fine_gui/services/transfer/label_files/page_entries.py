@@ -1,0 +1,51 @@
+"""Works out what a person last said on their labelling pages, whatever the order of the files.
+
+Each browser keeps its own labels, and dates each change after the one before, even if its clock
+is wrong. So the entries of one browser can always be put in order. Only between two browsers do
+the clocks decide.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fine_gui.services.transfer.label_files.stances import Said
+from fine_gui.storage.label_files import AppliedFile, PageEntry
+
+
+class _Received(NamedTuple):
+    entry: PageEntry
+    at: str  # by the study's clock
+
+    @property
+    def order(self) -> tuple[str, str, str]:
+        """A clock that is years ahead must not outrank all that is said after its file came."""
+        return min(self.entry.changed_at, self.at), self.entry.changed_at, self.entry.browser_id
+
+
+class PageEntries:
+    """The newest entry of each browser, by answer and person."""
+
+    def __init__(self, applied: Iterable[AppliedFile]) -> None:
+        self._newest: defaultdict[tuple[str, str], dict[tuple[str, str], _Received]]
+        self._newest = defaultdict(dict)
+        for file in applied:
+            for entry in file.page_entries:
+                self.add(entry, received_at=file.applied_at)
+
+    def add(self, entry: PageEntry, received_at: str) -> bool:
+        """Tell whether it is news: later than all that its browser has said of the answer."""
+        by_browser = self._newest[entry.answer_id, entry.person]
+        browser = (entry.page_id, entry.browser_id)
+        known = by_browser.get(browser)
+        if known and known.entry.changed_at >= entry.changed_at:
+            return False
+        by_browser[browser] = _Received(entry, received_at)
+        return True
+
+    def said(self, answer_id: str, person: str) -> Said:
+        """A browser can take back only its own label or note. It has never seen another's."""
+        said = Said()
+        for entry, _ in sorted(self._newest[answer_id, person].values(), key=lambda at: at.order):
+            said = Said(label=entry.label, note=entry.note).merged_over(said)
+        return said
