@@ -80,6 +80,7 @@ class LabelRow:
     is_event: bool  # of an exported history, where later rows replace earlier ones
     is_recovered: bool  # rescued or displaced: all that its annotator said, and not to be edited
     on_further_sheet: bool
+    is_first_hand: bool = False  # as its annotator gave it in another tool, so it hides no edit
 
     @property
     def has_label_or_annotation(self) -> bool:

@@ -33,7 +33,8 @@ def meaning_of_single_row(row: LabelRow, item: ItemLabels, labeller: Labeller) -
     if written == NOTHING:
         return RowMeaning()
     if is_overridden:
-        return RowMeaning([Wish(Voice(labeller.name, labeller.adjudicates), written)])
+        saw_verdict = row.verdict_visible if row.is_first_hand else None
+        return RowMeaning([Wish(Voice(labeller.name, labeller.adjudicates), written, saw_verdict)])
     wish = Wish(voice, written, row.verdict_visible, row.picked)
     if row.at:
         wish = yielding_to_newer_parts(wish, item, row.at)
@@ -51,7 +52,7 @@ def _of_row_from_another_copy(row: LabelRow, item: ItemLabels, voice: Voice) -> 
     meaning = RowMeaning([wish] if wish.is_whole or written != NOTHING else [])
     shows_edits = row.label_rule in (Rule.SINGLE, Rule.UNSURE)
     meaning.may_hide_an_edit = bool(row.answer_hash and wish.given_at) and not (
-        row.is_recovered or shows_edits
+        row.is_recovered or row.is_first_hand or shows_edits
     )
     if row.answer_hash and not (wish.is_whole or wish.conflict):
         meaning.ignored += emptied_cells(item.given_here_by(voice), written, row)
