@@ -1,7 +1,7 @@
 """Stores the labels that come from a file, with a record that lets the user take them back."""
 
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
@@ -34,11 +34,10 @@ _ROOM_FOR_AN_UNDO = timedelta(milliseconds=1)
 
 
 class PageEntry(NamedTuple):
-    """What a person said of an answer on a labelling page, as one browser held it."""
+    """What a person said of an item on a labelling page, as one browser held it."""
 
-    answer_id: str
-    person: str
     page_id: str
+    key: str  # the page's name for the item, which no merge changes
     browser_id: str
     changed_at: str  # by that browser's clock
     label: Label | None
@@ -75,6 +74,18 @@ def answer_hashes(study: Study, run: Run) -> dict[int, str]:
     )
     with study.reading() as connection:
         return {row.position: row.fingerprint for row in connection.execute(query).all()}
+
+
+def places_of(study: Study, answer_ids: Iterable[str]) -> dict[str, tuple[str, int]]:
+    """Return the id of each answer's run, and its position there."""
+    columns = schema.responses.c
+    query = select(columns.id, columns.run_id, columns.position)
+    with study.reading() as connection:
+        return {
+            row.id: (row.run_id, row.position)
+            for batch in id_batches(answer_ids)
+            for row in connection.execute(query.where(columns.id.in_(batch)))
+        }
 
 
 def applied_files(study: Study) -> list[AppliedFile]:

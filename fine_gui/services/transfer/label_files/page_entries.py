@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from fine_gui.services.transfer.label_files.stances import Said
 from fine_gui.storage.label_files import AppliedFile, PageEntry
+from fine_gui.storage.shares import StoredPage
 
 
 class _Received(NamedTuple):
@@ -26,16 +27,23 @@ class _Received(NamedTuple):
 class PageEntries:
     """The newest entry of each browser, by answer and person."""
 
-    def __init__(self, applied: Iterable[AppliedFile]) -> None:
+    def __init__(self, pages: Iterable[StoredPage], applied: Iterable[AppliedFile]) -> None:
+        """The entries of other pages than these are passed over."""
+        self._subjects = {
+            (page.id, item.key): (item.answer_id, page.person)
+            for page in pages
+            for item in page.items
+        }
         self._newest: defaultdict[tuple[str, str], dict[tuple[str, str], _Received]]
         self._newest = defaultdict(dict)
         for file in applied:
             for entry in file.page_entries:
-                self.add(entry, received_at=file.applied_at)
+                if (entry.page_id, entry.key) in self._subjects:
+                    self.add(entry, received_at=file.applied_at)
 
     def add(self, entry: PageEntry, received_at: str) -> bool:
         """Tell whether it is news: later than all that its browser has said of the answer."""
-        by_browser = self._newest[entry.answer_id, entry.person]
+        by_browser = self._newest[self._subjects[entry.page_id, entry.key]]
         browser = (entry.page_id, entry.browser_id)
         known = by_browser.get(browser)
         if known and known.entry.changed_at >= entry.changed_at:
