@@ -27,6 +27,7 @@ from fine_gui.services.transfer.exporting import (
     export_extensions,
     export_run,
 )
+from fine_gui.services.transfer.label_studio import configuration_path
 
 _SUBSETS = ("corrections", *(show.value for show in Show if show is not Show.ALL))
 
@@ -38,7 +39,19 @@ def add_flags(parser: ArgumentParser) -> None:
         "--what",
         choices=[what.value for what in What],
         help="default: items; but original for .eval, and for .json if the run came from Inspect's "
-        "or OpenCompass's JSON; and else fine for .json, if the run has choices",
+        "or OpenCompass's JSON; and else fine for .json, if the run has choices. label-studio "
+        "writes blind tasks to OUT.json, and their labelling configuration to OUT.xml",
+    )
+    parser.add_argument(
+        "--with-verdicts",
+        action="store_true",
+        help="for label-studio: add the judge's verdicts as predictions, which annotators see",
+    )
+    parser.add_argument(
+        "--audit-next",
+        type=flags.count(10**9),
+        metavar="N",
+        help="for label-studio: only the next N items that the run's audit needs",
     )
     parser.add_argument(
         "--columns",
@@ -81,12 +94,17 @@ def handle(options: Namespace) -> int:
             positions=_chosen_positions(study, run, options),
             only_corrections=options.only == "corrections",
             columns=Columns(options.columns),
+            with_verdicts=options.with_verdicts,
+            audit_next=options.audit_next,
         )
         exported = export_run(study, run, request, Task())
     for warning in exported.warnings:
         warn(warning)
     if options.json:
-        print_json({"run": run.name, "path": str(options.out), **exported._asdict()})
+        paths = {"path": str(options.out)}
+        if exported.what is What.LABEL_STUDIO:
+            paths["configuration"] = str(configuration_path(options.out))
+        print_json({"run": run.name, **paths, **exported._asdict()})
     else:
         say(exported.sentence(options.out))
     return 0

@@ -1,4 +1,4 @@
-"""Exports a run: its items, its labels, a gold set, or another tool's file with corrections."""
+"""Exports a run: its items, its labels, a gold set, tasks, or a corrected copy of a file."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from fine_gui.scoring.readings import Reading
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import Study, find_judge, require_other_file, same_judge
 from fine_gui.services.tasks import Task
-from fine_gui.services.transfer import export_rows
+from fine_gui.services.transfer import export_rows, label_studio
 from fine_gui.services.transfer.corrected_copies import original_extensions, write_corrected_copy
 from fine_gui.services.transfer.import_sources import keep_copy, run_imported_from
 from fine_gui.storage.kept_files import kept_files
@@ -32,6 +32,7 @@ class What(StrEnum):
     GOLD = "gold"
     FINE = "fine"
     ORIGINAL = "original"
+    LABEL_STUDIO = "label-studio"
 
 
 class Columns(StrEnum):
@@ -63,6 +64,9 @@ class ExportRequest:
     positions: Sequence[int] | None = None  # by default, every item
     only_corrections: bool = False
     columns: Columns = Columns.ALL
+    # These two are for Label Studio's tasks.
+    with_verdicts: bool = False  # as predictions, which the annotators see
+    audit_next: int | None = None  # this many of the audit's next items, in place of `positions`
 
 
 class Exported(NamedTuple):
@@ -73,6 +77,7 @@ class Exported(NamedTuple):
 
     def sentence(self, path: Path) -> str:
         nouns = {What.LABELS: "row", What.HISTORY: "event", What.ORIGINAL: "human label"}
+        nouns[What.LABEL_STUDIO] = "task"
         exported = counted(self.rows, nouns.get(self.what, "item"))
         return f"Exported {exported} to {path}. {self.remark}".strip()
 
@@ -166,6 +171,10 @@ def _export(study: Study, run: Run, request: ExportRequest, task: Task) -> Expor
     is_essential = request.columns is Columns.ESSENTIAL
     if is_essential and what is not What.ITEMS:
         raise FineError(f"Only a table of items has essential columns, and “{what}” has not.")
+    if what is What.LABEL_STUDIO:
+        return _export_tasks(study, run, request, lens, task)
+    if request.with_verdicts or request.audit_next:
+        raise FineError("--with-verdicts and --audit-next go only with --what label-studio.")
     if what is What.FINE and (path.suffix.lower() != ".json" or not run.has_choices):
         raise FineError("FINE.py's format is a .json file, and needs a run with choices.")
     if what is What.ORIGINAL:
@@ -177,6 +186,37 @@ def _export(study: Study, run: Run, request: ExportRequest, task: Task) -> Expor
     rows = export_rows.Rows(study, run, lens, table, task, request.positions, item_filter.keeps)
     about_long_texts = write_rows(path, table.columns, rows, export_rows.FLAGS)
     return Exported(what, rows.count, item_filter.warnings() + about_long_texts)
+
+
+def _export_tasks(
+    study: Study, run: Run, request: ExportRequest, lens: Lens, task: Task
+) -> Exported:
+    label_studio.require_a_place(study, request.path)
+    positions = request.positions
+    if request.audit_next:
+        if positions is not None or request.only_corrections:
+            raise FineError("An audit draws its own items, so they cannot be filtered.")
+        if request.with_verdicts:
+            raise FineError("An audit's items go out blind, so they cannot have the verdicts.")
+        positions = label_studio.deal_audit_items(study, run, request.audit_next, task)
+    written = label_studio.write_tasks(
+        study,
+        run,
+        request.path,
+        task,
+        lens=lens,
+        positions=positions,
+        keeps=_ItemFilter(What.LABEL_STUDIO, lens, request.only_corrections).keeps,
+        with_verdicts=request.with_verdicts,
+    )
+    sentences = [
+        "Annotators will see the judge's verdicts." if request.with_verdicts else "They are blind.",
+        f"In Label Studio, paste {label_studio.configuration_path(request.path)} as the project's "
+        "labelling configuration, and import the tasks.",
+    ]
+    if request.audit_next and written.count < request.audit_next:
+        sentences.insert(0, "The audit deals no more than that until they are labelled.")
+    return Exported(What.LABEL_STUDIO, written.count, written.warnings, " ".join(sentences))
 
 
 def _chosen(study: Study, exported: Run, request: ExportRequest, run: Run) -> list[Outcome]:
