@@ -116,6 +116,7 @@ class Section:
 class Chapter:
     title: str
     sections: tuple[Section, ...]
+    starts_a_page: bool = False
 
 
 @dataclass(frozen=True, slots=True)

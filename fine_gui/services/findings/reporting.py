@@ -111,15 +111,15 @@ def write_report(study: Study, request: ReportRequest, path: Path, task: Task) -
         document, lacking_examples = build_report(study, request, task)
         task.report("Drawing the charts")
         if extension != ".pdf":
-            scratch.write_text(web_page(document, task.check), "utf-8")
+            scratch.write_text(web_page(document, None, task.check), "utf-8")
             return lacking_examples
         try:
-            from fine_gui.reports.pdf import write_pdf
+            from fine_gui.reports.pdf.writing import write_pdf
         except ImportError as error:
             raise FineError(
                 f"A PDF needs Qt, which cannot load here ({error}). HTML does not."
             ) from error
-        write_pdf(document, scratch, task.check)
+        write_pdf(document, None, scratch, task.check)
     return lacking_examples
 
 

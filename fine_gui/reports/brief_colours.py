@@ -1,0 +1,50 @@
+"""The colours of the one-page brief, which its PDF and its web page share."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fine_gui.reports.document import Mood
+from fine_gui.reports.story import DotGroup
+
+ACCENT = "#1f4e8c"
+LINE = "#d5d9e0"
+PANEL = "#f1f4f9"
+CAUTION_PANEL = "#fdf5e6"
+BAR_TRACK = "#e9ecf1"
+SERIES = ("#9db8d9", "#3f7fc4")  # light enough for a dark line to show on them
+INK = {
+    Mood.PLAIN: "#1c2330",
+    Mood.MUTED: "#576175",
+    Mood.GOOD: "#0b6b57",
+    Mood.BAD: "#b3261e",
+    Mood.WARNING: "#855000",
+}
+# They differ in lightness too, for colour-blind readers and for a print in grey.
+_DOTS = {
+    Mood.PLAIN: "#3f7fc4",
+    Mood.MUTED: "#c9ced8",
+    Mood.GOOD: "#1a9a7c",
+    Mood.BAD: "#8f1d17",
+    Mood.WARNING: "#f0ad2e",
+}
+
+
+class DotLook(NamedTuple):
+    colour: str
+    is_hollow: bool
+
+
+def dot_looks(groups: Sequence[DotGroup]) -> list[DotLook]:
+    """One for each group. Of two groups with one mood, the later is hollow."""
+    moods = [group.mood for group in groups]
+    return [DotLook(_DOTS[mood], mood in moods[:number]) for number, mood in enumerate(moods)]
+
+
+def hundred_dots(groups: Sequence[DotGroup]) -> list[DotLook]:
+    looks = zip(groups, dot_looks(groups), strict=True)
+    return [look for group, look in looks for _ in range(group.count)]
+
+
+def series_colours(count: int) -> tuple[str, ...]:
+    """The last series is the one that matters most, so it has the strong colour."""
+    return SERIES[-count:]
