@@ -1,11 +1,5 @@
-# Sourced: installs Debian's PostgreSQL, starts a throwaway server on loopback for the storage
-# tests, and stops it when the shell exits.
-
-if ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
-  sudo=$([ "$(id -u)" = 0 ] || echo sudo)
-  $sudo apt-get update -qq
-  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql >/dev/null
-fi
+# Sourced: starts a throwaway PostgreSQL server on loopback for the storage tests, and stops it
+# when the shell exits.
 
 pg_bin=$(dirname "$(compgen -G '/usr/lib/postgresql/*/bin/initdb' | sort -V | tail -n 1)")
 pg_folder=$(mktemp -d /tmp/fine-gui-postgres.XXXXXX)

@@ -60,7 +60,10 @@ def install(for_tests: bool) -> None:
     else:
         say("Installing fine-gui: about 250 MB to download.")
     target = f"{ROOT}[dev,local,postgres]" if for_tests else ROOT
-    if not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "-c", CONSTRAINTS, "-e", target):
+    # The tests import few of PyTorch's modules, and compiling them all doubles the time.
+    compiling = "--no-compile" if for_tests else "--compile"
+    pip_install = (PYTHON, "-m", "pip", "install", "--quiet", compiling)
+    if not succeeds(*pip_install, "-c", CONSTRAINTS, "-e", target):
         sys.exit("The installation failed; pip gives the cause above. Run this again to go on.")
     for stamp in stamps:
         stamp.write_text(state)
