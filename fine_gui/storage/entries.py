@@ -33,6 +33,7 @@ class EntryKind(StrEnum):
     SEEN_ANSWERS = "seen answers"
     LABELLING_PAGE = "labelling page"
     HANDOVER = "handover"
+    STORY_CHOICES = "story choices"
 
 
 class StoredEntry(NamedTuple):
