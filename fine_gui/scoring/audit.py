@@ -262,8 +262,19 @@ class Dealer:
         self._catch_up()
         if not self.is_goal_met():
             self._deal(max(count - len(self.warm_up_waiting), 1))
+        return self.unanswered()[:count]
+
+    def unanswered(self) -> list[int]:
+        """The items that it has asked for and still needs, in the order of `next_items`."""
         drawn = [] if self.is_goal_met() else self._waiting
-        return [*self._required, *self.warm_up_waiting, *drawn][:count]
+        return [*self._required, *self.warm_up_waiting, *drawn]
+
+    def deal_more(self, count: int) -> bool:
+        """Draw up to `count` items besides those that lack a label. False if it drew none."""
+        dealt_before = len(self.dealt)
+        if not self.is_goal_met():
+            self._deal(len(self._waiting) + count)
+        return len(self.dealt) > dealt_before
 
     def _deal(self, count: int) -> None:
         while len(self._waiting) < count:

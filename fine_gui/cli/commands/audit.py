@@ -14,6 +14,7 @@ from fine_gui.domain.text import counted
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Lens
 from fine_gui.scoring.readings import Reading
+from fine_gui.scoring.waiting import waiting_for
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import AuditState, audit_states, audit_to_continue
 from fine_gui.services.mistakes.warm_up_finder import WarmUpFinder
@@ -105,8 +106,8 @@ def handle(options: Namespace) -> int:
         say(f"    {command_line('report', study.location, 'report.html', *run_flag(view))}")
         return 0
     say(f"This audit ends at {goal}.")
-    if state.estimate.labelled:
-        left = auditing.labels_left(state, view.labels)
+    given, left = auditing.progress(state, view.labels)
+    if given:
         say(f"About {counted(left, 'label')} to go.")
         say(estimate_sentence(state))
     else:
@@ -171,6 +172,10 @@ def _print_next_steps(location: str, audit: Audit, view: Snapshot, count: int) -
     say("Write that to a CSV file with the columns id and label. Then run:")
     say(f"    {command_line('label', location, 'FILE', *run, '--blind')}")
     say(f"    {command_line('audit', *again)}")
+    if waiting := waiting_for(audit, view.labels).by_person:
+        say("To give someone's unfinished items to another person, run:")
+        hand_over = ["--from", next(iter(waiting)), "--to", "NAME"]
+        say(f"    {command_line('share', location, 'DIR', *run, *hand_over)}")
 
 
 COMMAND = Command(

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from fine_gui.domain.audits import Audit, Frame, Goal
 from fine_gui.domain.text import counted, storable, timestamp
 from fine_gui.paths import bundled
-from fine_gui.scoring.audit import Labels
+from fine_gui.scoring.audit import Dealer, Labels
 from fine_gui.scoring.forecast import expected_labels, forecasts, labels_to_go
 from fine_gui.scoring.metrics import Metric
+from fine_gui.scoring.waiting import held_positions, next_for_the_owner, waiting_for
 from fine_gui.scoring.warm_up import usual_warm_up, warm_up_limit
 from fine_gui.services.audit.audit_states import (
     AuditState,
@@ -142,23 +143,32 @@ def deal(study: Study, audit: Audit, view: Snapshot, count: int, model: WarmUpMo
     """Deal the next items to label. During a warm-up, the snapshot needs its outcomes.
 
     The draws are stored before they are shown, so that nobody can skip an item by restarting.
+    Items on people's labelling pages come only once the audit needs no others.
     """
     view.run.require_writable()
+    held = held_positions(audit)
     if audit.is_warming_up:
         dealer = caught_up(audit, view.labels)
         if dealer.is_done():
             return AuditState(audit, dealer.estimate())
-        audit = warm_up(study, audit, view, count, model)
+        audit = warm_up(study, audit, view, count + waiting_for(audit, view.labels).out, model)
     if audit.is_warming_up:
         waiting = warm_up_of(audit, view.labels).waiting
-        return replace(warming_state(audit, view.labels), next=tuple(waiting[:count]))
+        free = [position for position in waiting if position not in held]
+        return replace(warming_state(audit, view.labels), next=tuple((free or waiting)[:count]))
 
     dealer = caught_up(audit, view.labels)
-    to_label = dealer.next_items(count)
-    new_draws = dealer.dealt[len(audit.dealt) :]
-    if new_draws:
-        stored.add_draws(study, audit.id, len(audit.dealt), new_draws)
+    if held - view.labels.keys():
+        to_label = next_for_the_owner(dealer, view.labels, held, count)
+    else:
+        to_label = dealer.next_items(count)
+    store_new_draws(study, audit, dealer)
     return AuditState(replace(audit, dealt=tuple(dealer.dealt)), dealer.estimate(), tuple(to_label))
+
+
+def store_new_draws(study: Study, audit: Audit, dealer: Dealer) -> None:
+    if new_draws := dealer.dealt[len(audit.dealt) :]:
+        stored.add_draws(study, audit.id, len(audit.dealt), new_draws)
 
 
 def deal_and_check(
@@ -184,6 +194,12 @@ def labels_left(state: AuditState, labels: Labels) -> int:
     dealer = caught_up(audit, labels)
     drawn = 0 if dealer.is_goal_met() else max(labels_to_go(dealer, labels), 1)
     return drawn + len(state.estimate.required) + len(dealer.warm_up_waiting)
+
+
+def progress(state: AuditState, labels: Labels) -> tuple[int, int]:
+    """The labels given, and about how many are to come. Those that wait for others are given."""
+    behind = waiting_for(state.audit, labels).behind
+    return state.estimate.labelled + behind, max(labels_left(state, labels) - behind, 1)
 
 
 def guideline(study: Study) -> str:

@@ -119,8 +119,8 @@ def summarise_audit(
     if state.estimate.lacks_labels:
         return AuditSummary(state, f"An audit of {name} has no usable label", [], told)
     if not state.estimate.done:
-        left = counted(auditing.labels_left(state, view.labels), "label")
-        progress = f"{counted(state.estimate.labelled, 'label')} given, and about {left} to go."
+        given, left = auditing.progress(state, view.labels)
+        progress = f"{counted(given, 'label')} given, and about {counted(left, 'label')} to go."
         details = [progress, WARMING_UP] if state.is_warming_up else [progress]
         return AuditSummary(state, f"An audit of {name} is under way", details, told)
 

@@ -12,6 +12,7 @@ from fine_gui.services.audit.audit_states import AuditState
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.scores.best_figures import BestFigures
 from fine_gui.services.scores.best_wording import figure_text
+from fine_gui.services.scores.waiting_wording import waiting_notices, waiting_report
 from fine_gui.services.studies import find_judge
 
 WARMING_UP = "First come the answers that are hardest to judge. The range comes later."
@@ -154,7 +155,9 @@ def notices(state: AuditState, view: Snapshot, figures: BestFigures | None = Non
     audit = state.audit
     # Whatever changes during a warm-up is simply part of the audit once it freezes.
     is_frozen = not state.is_warming_up
-    sentences = correction_notices(state) if is_frozen else []
+    sentences = waiting_notices(state, view.labels)
+    if is_frozen:
+        sentences += correction_notices(state)
     if state.is_of_other_replies:
         sentences.append(
             f"{_OTHER_REPLIES} Its estimate is worked out again for this run's choices."
@@ -233,6 +236,7 @@ def audit_report(state: AuditState, view: Snapshot, figures: BestFigures) -> dic
         "corrected": _ids(view, (item.position for item in amendments.moved)),
         "put_back": _ids(view, (item.position for item in amendments.put_back)),
         "excluded": _ids(view, sorted(amendments.excluded)),
+        **waiting_report(state, view.labels),
         "notices": notices(state, view, figures),
     }
 

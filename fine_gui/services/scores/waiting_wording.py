@@ -1,0 +1,63 @@
+"""Says whose items an audit is waiting for, and what can be done about it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fine_gui.domain.text import counted
+from fine_gui.scoring.audit import Labels
+from fine_gui.scoring.waiting import Waiting, held_positions, waiting_for
+from fine_gui.services.audit.audit_states import AuditState
+
+_MOST_NAMES = 5
+
+
+def whose_items(waiting: Waiting) -> str:
+    """Such as "40 items from legal (30) and clinic (10)"."""
+    items = counted(waiting.out, "item")
+    if len(waiting.by_person) == 1:
+        return f"{items} from {next(iter(waiting.by_person))}"
+    people = [f"{person} ({count:,})" for person, count in waiting.by_person.items()]
+    return f"{items} from {_joined(people)}"
+
+
+def waiting_notices(state: AuditState, labels: Labels) -> list[str]:
+    """None for a finished audit, which waits for nobody."""
+    if state.estimate.done:
+        return []
+    waiting = waiting_for(state.audit, labels)
+    sentences = []
+    if waiting.out:
+        sentences.append(f"The audit is waiting for {whose_items(waiting)}.")
+    if waiting.behind:
+        sentences.append(_behind_sentence(waiting))
+    if state.next and state.next[0] in held_positions(state.audit):
+        sentences.append("It needs no other items now, so the next ones are from their pages.")
+    elif waiting.out:
+        sentences.append(
+            "If their labels do not come, hand the items over, or label them yourself."
+        )
+    return sentences
+
+
+def _behind_sentence(waiting: Waiting) -> str:
+    saved = f"{waiting.behind:,} labels are saved, and count"
+    if waiting.behind == 1:
+        saved = "1 label is saved, and counts"
+    if waiting.held_up_by:
+        return f"{saved} once the earlier items from {_joined(waiting.held_up_by)} are labelled."
+    return f"{saved} once some earlier items are labelled. Those are dealt or shared next."
+
+
+def waiting_report(state: AuditState, labels: Labels) -> dict[str, Any]:
+    """For `--json`."""
+    if state.estimate.done or state.is_void:
+        return {"waiting_for": {}, "labels_waiting": 0}
+    waiting = waiting_for(state.audit, labels)
+    return {"waiting_for": waiting.by_person, "labels_waiting": waiting.behind}
+
+
+def _joined(names: Sequence[str]) -> str:
+    if len(names) > _MOST_NAMES:
+        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} others"]
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last
