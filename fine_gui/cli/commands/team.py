@@ -1,6 +1,7 @@
-"""`fine-gui team`: print the annotators' agreement and their conflicts."""
+"""`fine-gui team`: who has which pages, and the annotators' agreement and conflicts."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
 from fine_gui.cli import flags
 from fine_gui.cli.command import Command
@@ -10,6 +11,7 @@ from fine_gui.domain.text import coefficient, percent
 from fine_gui.services.review import teams
 from fine_gui.services.review.disputes import disputes_in
 from fine_gui.services.review.run_view import load_view
+from fine_gui.services.shares.status import PersonsShare, shares_of
 from fine_gui.services.studies import find_run
 
 
@@ -20,10 +22,15 @@ def add_flags(parser: ArgumentParser) -> None:
 def handle(options: Namespace) -> int:
     with opened(options.study) as study:
         run = find_run(study, options.run)
-        team = teams.team_of(load_view(study, run).outcomes)
+        view = load_view(study, run).snapshot()
+        shares = shares_of(study, view)
+    team = teams.team_of(view.outcomes)
     if options.json:
-        print_json(team.report())
+        print_json({**team.report(), "shares": [share.report() for share in shares]})
         return 0
+    if shares:
+        _print_shares(shares)
+        print()
     people = [
         (name, str(counts.labelled), str(counts.unsure), str(counts.blind))
         for name, counts in team.annotators.items()
@@ -48,9 +55,19 @@ def handle(options: Namespace) -> int:
     return 0
 
 
+def _print_shares(shares: Sequence[PersonsShare]) -> None:
+    headings = ("Given", "Back", "Unfinished", "Handed over", "Not needed", "Conflicts")
+    rows: list[Sequence[str]] = [("Pages of", *headings)]
+    for share in shares:
+        unfinished = len(share.unfinished)
+        counts = (share.given, share.back, unfinished, share.handed_over, share.not_needed)
+        rows.append((share.person, *map(str, counts), str(share.conflicts)))
+    print_table(rows)
+
+
 COMMAND = Command(
     key="team",
-    summary="print the annotators' agreement and their conflicts",
+    summary="print who has which pages, and the annotators' agreement and conflicts",
     add_flags=add_flags,
     handle=handle,
     order=250,

@@ -1,0 +1,59 @@
+"""What a user asks for when they share items, and the limits on that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.text import excerpt, storable, visible
+from fine_gui.services.review.labelling import annotator_name
+
+MOST_PEOPLE = 50
+MOST_ITEMS = 10_000  # on all the pages that are written at once
+LONGEST_NAME = 100  # characters, of a person or a title
+DEFAULT_TITLE = "Answers to label"  # a run's or a filter's name could hint at the verdicts
+
+
+@dataclass(frozen=True, slots=True)
+class ShareRequest:
+    folder: Path
+    people: Sequence[str]  # the labels of whoever comes first count first
+    sender: str
+    overlap: float = 0.0  # this share of the items goes to everyone
+    count: int | None = None  # None for all that the audit needs, or the whole list
+    positions: Sequence[int] | None = None  # a list to share. None for the audit's next items
+    audit_id: str = ""  # or its metric. Empty for the audit that is under way
+    title: str = ""
+
+
+def checked(request: ShareRequest) -> ShareRequest:
+    """Return it with tidy names, or refuse it."""
+    if not request.people:
+        raise FineError("Name at least one person to share with.")
+    if len(request.people) > MOST_PEOPLE:
+        raise FineError(f"Name at most {MOST_PEOPLE} people at a time.")
+    people = [_person(name) for name in request.people]
+    for name in people:
+        if people.count(name) > 1:
+            raise FineError(f"“{name}” is named twice. Give each person a name of their own.")
+    if not 0 <= request.overlap <= 1:
+        raise FineError("The overlap is a share of the items, from 0 to 1.")
+    if request.overlap and len(people) == 1:
+        raise FineError("An overlap gives the same items to several people, so name at least two.")
+    if request.count is not None and not 1 <= request.count <= MOST_ITEMS:
+        raise FineError(f"Share from 1 to {MOST_ITEMS:,} items at a time.")
+    title = " ".join(storable(request.title).split())
+    if len(title) > LONGEST_NAME:
+        raise FineError(f"The title is longer than {LONGEST_NAME} characters.")
+    return replace(request, people=people, sender=_person(request.sender), title=title)
+
+
+def _person(written: str) -> str:
+    if not written.strip():
+        raise FineError("A person's name is empty.")
+    name = annotator_name(written)
+    if len(name) > LONGEST_NAME:
+        raise FineError(f"The name “{excerpt(name)}” is longer than {LONGEST_NAME} characters.")
+    if visible(name) != name:
+        raise FineError(f"The name “{visible(name)}” holds an invisible character. Type it again.")
+    return name

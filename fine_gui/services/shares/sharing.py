@@ -1,0 +1,136 @@
+"""Shares an audit's next items, or a list of items, among people who label them on pages."""
+
+import random
+from collections.abc import Sequence
+
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.text import counted
+from fine_gui.scoring.outcomes import Outcome
+from fine_gui.scoring.waiting import waiting_for
+from fine_gui.services.mistakes.warm_up_finder import WarmUpFinder
+from fine_gui.services.review.run_view import Snapshot
+from fine_gui.services.scores.waiting_wording import whose_items
+from fine_gui.services.shares.audit_items import (
+    NoAuditToShare,
+    audit_under_way,
+    deal_for_pages,
+    items_to_share,
+)
+from fine_gui.services.shares.dividing import Queue, audit_queues, divide
+from fine_gui.services.shares.page_files import require_writable_folder
+from fine_gui.services.shares.requests import DEFAULT_TITLE, MOST_ITEMS, ShareRequest, checked
+from fine_gui.services.shares.status import PersonsShare, shares_of
+from fine_gui.services.shares.writing import Portion, Written, write_new_pages
+from fine_gui.services.studies import Study
+from fine_gui.services.tasks import Task
+
+__all__ = ["NoAuditToShare", "ShareRequest", "Written", "items_to_share", "share"]
+
+_CHANCE = random.SystemRandom()
+
+
+def share(study: Study, view: Snapshot, request: ShareRequest, task: Task) -> Written:
+    """Write each person's pages, and record them. The snapshot needs its outcomes."""
+    request = checked(request)
+    study.require_writable()
+    view.run.require_writable()
+    earlier = shares_of(study, view)
+    if request.positions is None:
+        audit_id, queues, notices = _from_the_audit(study, view, request, task)
+    else:
+        audit_id = ""
+        chosen, notices = _from_the_list(view, request.positions, request, earlier)
+        queues = [_CHANCE.sample(chosen, len(chosen))]
+
+    shares = divide(queues, len(request.people), request.overlap, _CHANCE)
+    portions = [
+        Portion(person, positions, request.title or DEFAULT_TITLE, audit_id)
+        for person, positions in zip(request.people, shares, strict=True)
+    ]
+    written = write_new_pages(
+        study, view, portions, task, folder=request.folder, sender=request.sender
+    )
+    return written.with_notices([*notices, *names_nearly_known(request.people, view, earlier)])
+
+
+def _from_the_audit(
+    study: Study, view: Snapshot, request: ShareRequest, task: Task
+) -> tuple[str, list[Queue], list[str]]:
+    audit = audit_under_way(study, view, request.audit_id)
+    require_writable_folder(request.folder)  # before any item is drawn
+    dealt = deal_for_pages(study, view, audit, request.count, WarmUpFinder(task))
+    audit = dealt.audit
+    waiting = waiting_for(audit, view.labels)
+    if not dealt.positions and not waiting.out:
+        raise NoAuditToShare("The labels that the run has are enough: the audit is finished.")
+    if not dealt.positions:
+        raise FineError(
+            f"All that the audit needs is out already: it is waiting for {whose_items(waiting)}. "
+            "Hand unfinished items over to someone else, or write a lost page again."
+        )
+    notices = []
+    if waiting.out:
+        notices.append(
+            f"The audit is also waiting for {whose_items(waiting)}. The new labels may count only "
+            "once those are back."
+        )
+    if dealt.left_over:
+        more = counted(dealt.left_over, "more label")
+        notices.append(f"After these, the audit needs about {more}. Share again for those.")
+    if audit.is_warming_up:
+        queues: list[Queue] = [_CHANCE.sample(dealt.positions, len(dealt.positions))]
+    else:
+        queues = audit_queues(audit.frame, dealt.positions, _CHANCE)
+    return audit.first_id, queues, notices
+
+
+def _from_the_list(
+    view: Snapshot, positions: Sequence[int], request: ShareRequest, earlier: Sequence[PersonsShare]
+) -> tuple[list[int], list[str]]:
+    """Someone who is new to an item may give a second opinion, but nobody gets one twice."""
+    out = {position for each in earlier for position in each.unfinished}
+
+    def why_not(outcome: Outcome) -> str:
+        if not outcome.answer_id:
+            return "without an answer"
+        if outcome.is_excluded:
+            return "excluded"
+        if outcome.position in out:
+            return "out on a page already"
+        if any(map(outcome.is_labelled_by, request.people)):
+            return "labelled by one of these people already"
+        return ""
+
+    by_reason: dict[str, list[int]] = {}
+    for position in dict.fromkeys(positions):
+        by_reason.setdefault(why_not(view.outcomes[position]), []).append(position)
+    usable = by_reason.pop("", [])
+    left_out = "; ".join(f"{len(items):,} {reason}" for reason, items in by_reason.items())
+    if not usable:
+        raise FineError(f"The list has no item to share{f' ({left_out})' if left_out else ''}.")
+    chosen = usable[: request.count]
+    if len(chosen) > MOST_ITEMS:
+        raise FineError(
+            f"The list has {len(chosen):,} items, and at most {MOST_ITEMS:,} are shared at a time. "
+            "Say how many to share, or narrow the list."
+        )
+    notices = [f"Left out: {left_out}."] if left_out else []
+    if rest := len(usable) - len(chosen):
+        notices.append(f"The list has {counted(rest, 'more item')}. Share again for those.")
+    return chosen, notices
+
+
+def names_nearly_known(
+    people: Sequence[str], view: Snapshot, earlier: Sequence[PersonsShare]
+) -> list[str]:
+    """A slip of the shift key would split one person's labels between two annotators."""
+    known = {stance.annotator for outcome in view.outcomes for stance in outcome.stances}
+    known.update(each.person for each in earlier)
+    notices = []
+    for name in people:
+        if name not in known:
+            alike = sorted(other for other in known if other.casefold() == name.casefold())
+            if alike:
+                notices.append(f"“{name}” and “{alike[0]}” count as two different people.")
+        known.add(name)
+    return notices
