@@ -59,9 +59,8 @@ def is_export(file: ResultFile) -> bool:
         return False
     if not isinstance(first.get("data"), dict):
         return is_minimal(file)
-    has_a_list = any(
-        isinstance(first.get(key), list) for key in (*_ANNOTATION_LISTS, "predictions")
-    )
+    lists = (*_ANNOTATION_LISTS, "predictions")
+    has_a_list = any(isinstance(first.get(key), list) for key in lists)
     return has_a_list or (len(first) == 1 and "answer_hash" in first["data"])
 
 
@@ -75,9 +74,9 @@ def read_tasks(file: ResultFile) -> Iterator[StudioTask | FineError]:
 
     def task_of(placed: tuple[str, Any]) -> object:
         place, record = placed
-        return (
-            record.get("id") if has_a_record_per_annotation and isinstance(record, dict) else place
-        )
+        if has_a_record_per_annotation and isinstance(record, dict):
+            return record.get("id")
+        return place
 
     for _, group in groupby(file.records(), task_of):
         places, records = zip(*group, strict=True)

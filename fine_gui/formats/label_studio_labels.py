@@ -25,7 +25,7 @@ _NO_ANNOTATION = Annotation(annotator="", values={})
 
 
 def holds_our_tasks(path: Path) -> bool:
-    """Whether it is an export of tasks that fine-gui wrote. Any other is results, to be imported."""
+    """Whether it is an export of tasks that fine-gui wrote. Any other holds results."""
     source = ResultFile(path)
     if not is_export(source):
         return False
@@ -151,9 +151,8 @@ def _notices(tasks: list[StudioTask]) -> Iterator[str]:
     if others := [each for each in _controls(tasks) if each not in (LABEL_CONTROL, NOTE_CONTROL)]:
         yield f"These controls were not read: {_quoted(others)}."
     annotated = [task for task in tasks if task.annotations]
-    if predicted := sum(
-        each.data.get("blind") is True and _has_predictions(each) for each in annotated
-    ):
+    blind = [task for task in annotated if task.data.get("blind") is True]
+    if predicted := sum(map(_has_predictions, blind)):
         yield (
             f"Label Studio has predictions for {counted(predicted, 'task')} that went out blind, "
             "so the labels there do not count as blind."

@@ -57,6 +57,7 @@ LABELS = [
     "label s.fine --run main --undo",
     f"audit s.fine {VIEW} --metric cs --budget 4 --next 2 --seed 1",
     "audit s.fine --run main --margin 20 --restart",
+    "export s.fine audit-tasks.json --run main --what label-studio --audit-next 2",
     f"mistakes s.fine {VIEW} --next 2",
     "guideline s.fine --set guideline.txt",
     "star s.fine 6 7 --run main",
@@ -93,6 +94,8 @@ FINDINGS = [
 TRANSFERS = [
     f"export s.fine some.csv {VIEW} --what items --only unlabelled --category Privacy --search 3",
     "export s.fine all.xlsx --run main",
+    "export s.fine tasks.json --run main --what label-studio --with-verdicts",
+    "import from-studio.fine tasks.json",
     "label free.fine tags.csv",
     "export free.fine tagged.csv --tag odd",
     "export s.fine all.parquet --run main",
