@@ -80,7 +80,8 @@ BETTER_JUDGE = [
     "improve s.fine --run main --edit --name edited",
     "judge s.fine --run main --reuse better --only-labelled --yes --ca-file ca.pem",
     "judge s.fine --run main --reuse better --save better.toml",
-    f"run reused.fine --dataset ten.jsonl --limit 2 {TESTED} --reuse better.toml --yes",
+    f"run reused.fine --dataset ten.jsonl --limit 2 {TESTED} --reuse better.toml --yes "
+    "--ca-file ca.pem",
     f"gate s.fine {VIEW} --metric choice_safety --at-least 0 --baseline second --max-drop 100",
 ]
 FINDINGS = [
