@@ -20,6 +20,7 @@ from fine_gui.services.review.run_view import ItemTexts, RunView, load_view
 from fine_gui.services.studies import Study, require_other_file
 from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.export_rows import Row, Rows, Table
+from fine_gui.storage.audits import list_audits
 from fine_gui.storage.item_context import has_goals, has_turns
 
 
@@ -38,6 +39,10 @@ def require_a_place(study: Study, tasks_path: Path) -> None:
     beside = configuration_path(tasks_path)
     require_other_file(study, beside)
     require_own_kind(beside, "a labelling configuration", label_studio_tasks.is_configuration)
+
+
+def has_audit(study: Study, run: Run) -> bool:
+    return bool(list_audits(study, run.id))
 
 
 def deal_audit_items(study: Study, run: Run, count: int, task: Task) -> Sequence[int]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from fine_gui.services.review.run_view import RunView
 from fine_gui.services.studies import Study
@@ -62,7 +62,15 @@ _KINDS = (
         "Corrected copy of the imported file",
         "A copy of the file that you imported, in its own format, with people's labels applied.",
     ),
+    _Kind(
+        What.LABEL_STUDIO,
+        "Tasks for Label Studio",
+        "A shuffled task for each answer, and beside them an XML file that sets up the project, "
+        "with your guideline. When they are labelled, drop Label Studio's JSON export on this "
+        "window.",
+    ),
 )
+_USUAL_AUDIT_BATCH = 50
 
 
 class ExportChoice(NamedTuple):
@@ -81,6 +89,7 @@ class ExportDialog(FittedDialog):
         *,
         listed: list[int],
         has_original: bool,
+        has_audit: bool,
         then: Callable[[ExportChoice], object],
     ) -> None:
         super().__init__(parent, "Export")
@@ -94,19 +103,22 @@ class ExportDialog(FittedDialog):
         self.what.offer((kind.title, kind) for kind in _KINDS if not unavailable.get(kind.what))
         self.format.offer((caption, caption) for caption in TABLES)
         everything = ExportRequest(Path(), None, *view.lens)
-        self.which.offer(
-            [
-                (f"All items ({len(view.outcomes):,})", everything),
-                (
-                    f"The items listed in Review ({len(listed):,})",
-                    replace(everything, positions=listed),
-                ),
-                (
-                    "Only those whose verdict people corrected",
-                    replace(everything, only_corrections=True),
-                ),
-            ]
-        )
+        self._subsets = [
+            (f"All items ({len(view.outcomes):,})", everything),
+            (
+                f"The items listed in Review ({len(listed):,})",
+                replace(everything, positions=listed),
+            ),
+            (
+                "Only those whose verdict people corrected",
+                replace(everything, only_corrections=True),
+            ),
+        ]
+        of_the_audit = replace(everything, audit_next=_USUAL_AUDIT_BATCH)
+        self._subsets_of_tasks = [("The audit's next items", of_the_audit)] if has_audit else []
+        self.audit_count = QSpinBox(minimum=1, maximum=10**6, value=_USUAL_AUDIT_BATCH)
+        self.audit_count.setAccessibleName("How many")
+        self.with_verdicts = QCheckBox("Show annotators the judge's verdicts")
         self._explanation = Text(role="muted", wrap=True)
         self.place = Text(wrap=True)
         self.save_as = button("Save as…", lambda: self._go_on(asks_where=True))
@@ -115,18 +127,30 @@ class ExportDialog(FittedDialog):
         self._form = form(
             ("What", self.what),
             ("Which items", self.which),
+            ("How many", self.audit_count),
             ("Format", self.format),
         )
         footer = row(STRETCH, button("Cancel", self.reject), self.save_as, self.start)
-        self.set_content(self._form, self._explanation, self.place, STRETCH, footer=footer)
-        self.what.currentIndexChanged.connect(self._explain)
+        parts = (self._form, self.with_verdicts, self._explanation, self.place, STRETCH)
+        self.set_content(*parts, footer=footer)
+        self.what.currentIndexChanged.connect(self._offer_subsets)
+        self.which.currentIndexChanged.connect(self._explain)
         self.format.currentIndexChanged.connect(self._explain)
+        self._offer_subsets()
+
+    @property
+    def _is_tasks(self) -> bool:
+        return self.what.value.what is What.LABEL_STUDIO
+
+    def _offer_subsets(self) -> None:
+        further = self._subsets_of_tasks if self._is_tasks else []
+        self.which.offer([*self._subsets, *further], self.which.value)
         self._explain()
 
     def _formats(self) -> dict[str, str]:
         if self.what.value.what is What.ORIGINAL:
             return {}
-        if self.what.value.what is What.FINE:
+        if self.what.value.what in (What.FINE, What.LABEL_STUDIO):
             return {"JSON": "json"}
         return {self.format.value: TABLES[self.format.value], **TABLES}
 
@@ -139,6 +163,9 @@ class ExportDialog(FittedDialog):
         extensions = list(self._formats().values())
         self._explanation.setText(self.what.value.explanation)
         self._form.setRowVisible(self.format, len(extensions) > 1)
+        is_of_audit = bool(self.which.value.audit_next)
+        self._form.setRowVisible(self.audit_count, is_of_audit)
+        self.with_verdicts.setVisible(self._is_tasks and not is_of_audit)
         if extensions:
             path = suggested_path(self._study, self._stem(), extensions[0])
             self.place.setText(f"It will be saved as {path.name}, in {path.parent}.")
@@ -148,6 +175,10 @@ class ExportDialog(FittedDialog):
     def _go_on(self, *, asks_where: bool) -> None:
         kind = self.what.value
         request = replace(self.which.value, what=kind.what, columns=kind.columns)
+        if request.audit_next:
+            request = replace(request, audit_next=self.audit_count.value())
+        elif self._is_tasks:
+            request = replace(request, with_verdicts=self.with_verdicts.isChecked())
         choice = ExportChoice(request, self._stem(), self._formats(), asks_where)
         then = self._then
         self.accept()

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from fine_gui.domain.runs import Run
 from fine_gui.ui.actions import When, WindowAction
 from fine_gui.ui.context import WindowContext
+from fine_gui.ui.session.changes import StudyChanges
 from fine_gui.ui.widgets.dialogs import Busy, choose_file, present
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class ExportActions(QObject):
 
     def choose_export(self) -> None:
         from fine_gui.services.transfer.corrected_copies import has_correctable_file
+        from fine_gui.services.transfer.label_studio import has_audit
         from fine_gui.ui.transfer.export_dialog import ExportDialog
 
         study = self._context.workspace.study
@@ -54,18 +56,22 @@ class ExportActions(QObject):
             return
         listed = list(self._listed_items())
 
-        def offer(has_original: bool) -> None:
+        def offer(found: tuple[bool, bool]) -> None:
+            has_original, is_audited = found
             dialog = ExportDialog(
                 self._context.parent,
                 study,
                 view,
                 listed=listed,
                 has_original=has_original,
+                has_audit=is_audited,
                 then=partial(self._find_place, view.run),
             )
             self._context.present_for_study(dialog)
 
-        self._context.workspace.read(lambda study: has_correctable_file(study, view.run), offer)
+        self._context.workspace.read(
+            lambda study: (has_correctable_file(study, view.run), has_audit(study, view.run)), offer
+        )
 
     def _find_place(self, run: Run, choice: "ExportChoice") -> None:
         from fine_gui.services.transfer.corrected_copies import original_extensions
@@ -110,7 +116,13 @@ class ExportActions(QObject):
             tell_of_file(context.parent, "Exported", "\n\n".join(paragraphs), request.path)
 
         def begin() -> None:
-            Busy(context.parent, "Exporting", partial(export_run, study, run, request), done)
+            work = partial(export_run, study, run, request)
+            if request.audit_next:  # the items that it draws are stored
+                context.workspace.writer.write_with_progress(
+                    context.parent, "Exporting", work, done, changes=StudyChanges(audits=True)
+                )
+            else:
+                Busy(context.parent, "Exporting", work, done)
 
         context.when_saved(begin)
 
