@@ -13,14 +13,13 @@ from fine_gui.reports.slides.chart_data import BarData, bars_of, reach_of
 from fine_gui.reports.slides.fitting import (
     LINE_HEIGHT,
     height_of,
-    shortened_name,
     text_width,
-    wrapped_lines,
 )
 from fine_gui.reports.slides.page import Page, describe
 from fine_gui.reports.slides.paragraphs import one_line, plain
+from fine_gui.reports.slides.row_names import row_names
 from fine_gui.reports.slides.style import CONTENT, Area
-from fine_gui.reports.story import BarChart, BarRow, BarsSlide, StoryBar
+from fine_gui.reports.story import BarChart, BarsSlide, StoryBar
 
 _AXIS_HEIGHT = 24
 _TALLEST_BAR = 44
@@ -29,7 +28,6 @@ _NAME_MARGIN = 20
 _MOST_FOR_NAMES = 0.48  # of the chart's width
 _LEGEND_KEY = 40  # the room that a series takes beside its name
 _LEGEND_LINE = 22
-_REMARKS_WIDTH = 208
 _SMALLEST_FIGURES = 10
 # A line from a bar to its moved figure would look like more of the interval.
 _NO_LEADER_LINES = (
@@ -46,6 +44,7 @@ class _Plan(NamedTuple):
     names: list[str]
     name_size: int
     figure_size: int
+    legend_size: int
 
 
 def fill_bars(page: Page, slide: BarsSlide) -> None:
@@ -58,9 +57,8 @@ def fill_bars(page: Page, slide: BarsSlide) -> None:
     if not remarks:
         add_bar_chart(page, slide.chart, CONTENT)
         return
-    chart, side = CONTENT.left_and_rest(CONTENT.width - _REMARKS_WIDTH - style.GAP)
-    add_bar_chart(page, slide.chart, chart)
-    page.text("Remarks", remarks, side, slot=layouts.HALVES[1], fill=style.PANEL)
+    add_bar_chart(page, slide.chart, style.BESIDE_REMARKS)
+    page.text("Remarks", remarks, style.REMARKS, slot=layouts.HALVES[1], fill=style.PANEL)
 
 
 def add_title(page: Page, title: str, area: Area) -> Area:
@@ -90,7 +88,7 @@ def add_bar_chart(page: Page, chart: BarChart, area: Area) -> None:
     if drawn.has_legend:
         drawn.legend.position = XL_LEGEND_POSITION.TOP
         drawn.legend.include_in_layout = False
-        drawn.legend.font.size = Pt(style.CAPTION_SIZE)
+        drawn.legend.font.size = Pt(plan.legend_size)
         _place(drawn.element.chart.legend, plan.legend, plan.frame, is_plot=False)
 
     (plot,) = drawn.plots
@@ -109,11 +107,14 @@ def add_bar_chart(page: Page, chart: BarChart, area: Area) -> None:
 
 
 def _plan(chart: BarChart, area: Area) -> _Plan:
-    legend, rest = area.top_and_rest(_legend_height(chart, area.width))
+    legend_lines, legend_size = _legend_lines_and_size(chart, area.width)
+    legend, rest = area.top_and_rest(legend_lines * _LEGEND_LINE + 4)
     bars_in_row = len(chart.series) + _SPACE_BETWEEN_ROWS
     row_height = min((rest.height - _AXIS_HEIGHT) / len(chart.rows), _TALLEST_BAR * bars_in_row)
     figure_size = max(min(int(row_height / bars_in_row), style.SMALLEST_BODY), _SMALLEST_FIGURES)
-    names, name_size = _names(chart, _MOST_FOR_NAMES * area.width - _NAME_MARGIN, row_height)
+    names, name_size = row_names(
+        chart.rows, _MOST_FOR_NAMES * area.width - _NAME_MARGIN, row_height
+    )
     lines = [line for name in names for line in name.split("\n")]
     left = max(text_width(line, name_size) for line in lines) + _NAME_MARGIN
 
@@ -127,41 +128,19 @@ def _plan(chart: BarChart, area: Area) -> _Plan:
             width = max((room - figure) / max(end, 0.01), room / 4)
     plot = Area(area.left + left, rest.top, width, row_height * len(chart.rows))
     frame = area._replace(height=plot.bottom + _AXIS_HEIGHT - area.top)
-    return _Plan(frame, legend, plot, names, name_size, figure_size)
+    return _Plan(frame, legend, plot, names, name_size, figure_size, legend_size)
 
 
-def _legend_height(chart: BarChart, width: float) -> float:
-    if len(chart.series) < 2:
-        return 4
-    widest = max(text_width(one_line(name), style.CAPTION_SIZE) for name in chart.series)
-    is_side_by_side = (widest + _LEGEND_KEY) * len(chart.series) <= width
-    return _LEGEND_LINE * (1 if is_side_by_side else len(chart.series)) + 4
-
-
-def _names(chart: BarChart, width: float, row_height: float) -> tuple[list[str], int]:
-    """The rows' names, broken into lines here so that no viewer need do it, and their size."""
-    for size in range(style.SMALLEST_BODY, style.SMALL_PRINT - 1, -1):
-        line_count = max(int(row_height / (LINE_HEIGHT * size)), 1)
-        names = [_name_lines(row, size, width, line_count) for row in chart.rows]
-        is_whole = all(is_whole for _, is_whole in names)
-        if is_whole and row_height >= LINE_HEIGHT * size:
-            break
-    return [name for name, _ in names], size
-
-
-def _name_lines(row: BarRow, size: int, width: float, line_count: int) -> tuple[str, bool]:
-    """The name with its detail, and whether nothing of it had to go."""
-    name = one_line(row.name)
-    detail = one_line(row.detail)
-    if line_count == 1:
-        suffix = f" ({detail})" if detail else ""
-        shown = shortened_name(name, size, width - text_width(suffix, size))
-        return shown + suffix, shown == name
-    details = [detail] if detail else []
-    lines = wrapped_lines(name, size, width)
-    if len(lines) + len(details) <= line_count:
-        return "\n".join(lines + details), True
-    return "\n".join([shortened_name(name, size, width), *details]), False
+def _legend_lines_and_size(chart: BarChart, width: float) -> tuple[int, int]:
+    """A viewer drops the entries for which a legend has no room."""
+    count = len(chart.series)
+    if count < 2:
+        return 0, style.CAPTION_SIZE
+    widest = max(text_width(one_line(name), size=1) for name in chart.series)
+    if (widest * style.CAPTION_SIZE + _LEGEND_KEY) * count <= width:
+        return 1, style.CAPTION_SIZE
+    size = min(int((width - _LEGEND_KEY) / widest), style.CAPTION_SIZE)
+    return count, max(size, _SMALLEST_FIGURES)
 
 
 def _set_axes(drawn: Any, plan: _Plan) -> None:
@@ -218,15 +197,15 @@ def _labels(bars: list[StoryBar | None], plan: _Plan) -> Any:
             continue
         layout = ""
         if above := reach_of(bar)[0]:
-            shift = above * plan.plot.width / plan.frame.width
+            shift = (above * plan.plot.width + 3) / plan.frame.width
             layout = (
                 f'<c:layout><c:manualLayout><c:x val="{shift:.4f}"/><c:y val="0"/>'
                 "</c:manualLayout></c:layout>"
             )
         labels.append(
             f'<c:dLbl><c:idx val="{index}"/>{layout}<c:tx><c:rich><a:bodyPr wrap="none"/><a:p>'
-            f'<a:r><a:rPr sz="{plan.figure_size * 100}"/><a:t>{escape(one_line(bar.text))}</a:t>'
-            f"</a:r></a:p></c:rich></c:tx>{shown}</c:dLbl>"
+            f'<a:r><a:rPr sz="{plan.figure_size * 100}" b="0"/>'
+            f"<a:t>{escape(one_line(bar.text))}</a:t></a:r></a:p></c:rich></c:tx>{shown}</c:dLbl>"
         )
     return parse_xml(
         f"<c:dLbls {nsdecls('a', 'c')}>{''.join(labels)}{shown}{_NO_LEADER_LINES}</c:dLbls>"

@@ -4,12 +4,19 @@ from fine_gui.reports.document import Mood
 from fine_gui.reports.slides import layouts, style
 from fine_gui.reports.slides.fitting import cut_to_fit, fits, height_of
 from fine_gui.reports.slides.page import Page
-from fine_gui.reports.slides.paragraphs import Text, caption, from_markdown, plain, small_print
+from fine_gui.reports.slides.paragraphs import (
+    Text,
+    as_words,
+    caption,
+    from_markdown,
+    plain,
+    small_print,
+)
 from fine_gui.reports.slides.style import CONTENT, Area
 from fine_gui.reports.story import ExampleSlide, Passage
 
 _CUT_HERE = "Excerpt: the speaker notes have more"
-_MOST_FOR_QUESTION = 80
+_MOST_FOR_QUESTION = 96
 _MOST_FOR_OUTCOME = 44
 _MOST_FOR_REMARK = 30
 _SPACE = 8
@@ -70,7 +77,7 @@ def _passage(page: Page, passage: Passage, area: Area) -> Text:
     if fits(whole, area):
         return whole
     # The story's own mark counts the characters that it left out, so it would now be wrong.
-    page.note_in_full(f"{passage.text}\n{passage.excerpt_mark}")
+    page.note_in_full(as_words(whole))
     mark = _mark(_CUT_HERE)
     room, _ = area.rest_and_bottom(height_of(mark, area.width), gap=mark[0].gap)
     return cut_to_fit(text, room) + mark

@@ -179,13 +179,3 @@ def _start_of(paragraph: SlideParagraph, length: int) -> SlideParagraph:
             spans.append(span._replace(text=span.text[:length]))
         length -= len(span.text)
     return paragraph._replace(spans=tuple(spans))
-
-
-def shortened_name(name: str, size: float, width: float) -> str:
-    """Cut in the middle, since the names of models often differ only at their ends."""
-    shown = name
-    kept = min(len(name) // 2, int(width))
-    while text_width(shown, size) > width and kept > 1:
-        kept -= 1
-        shown = f"{name[:kept]}…{name[-kept:]}"
-    return shown

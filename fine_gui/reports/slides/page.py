@@ -10,7 +10,7 @@ from pptx.util import Pt
 from fine_gui.reports.slides import layouts, style
 from fine_gui.reports.slides.fitting import cut_to_fit, shrunk_to_fit
 from fine_gui.reports.slides.layouts import Layout, Slot
-from fine_gui.reports.slides.paragraphs import Text, one_line, plain, writable
+from fine_gui.reports.slides.paragraphs import Text, as_words, one_line, plain, writable
 from fine_gui.reports.slides.style import Area, Colour
 from fine_gui.reports.slides.text_frames import write_text
 
@@ -76,7 +76,7 @@ class Page:
         text = shrunk_to_fit(text, area)
         shown = cut_to_fit(text, area)
         if shown != text:
-            self.note_in_full("\n".join(f"{each.marker} {each.text}".strip() for each in text))
+            self.note_in_full(as_words(text))
         return shown
 
     def note_in_full(self, words: str) -> None:

@@ -10,6 +10,7 @@ from fine_gui.reports.slides.style import Colour
 from fine_gui.reports.text_blocks import Kind, Look, Span, TableBlock, TextBlock, shown_text
 
 _NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
+_BEYOND_ARIAL = re.compile("[^\x00-\u052f\u2000-\u206f]")
 _DEEPEST_LIST = 4
 _BLOCK_GAP = 5
 _LOOKS = {Kind.HEADING: Look.BOLD, Kind.CODE_CAPTION: Look.ITALIC}
@@ -46,6 +47,11 @@ def one_line(text: str) -> str:
     return " ".join(writable(text).split())
 
 
+def needs_another_font(text: str) -> bool:
+    """Where Arial lacks a character, a font with taller lines may step in."""
+    return bool(_BEYOND_ARIAL.search(text))
+
+
 def plain(
     text: str,
     *,
@@ -79,6 +85,10 @@ def caption(text: str, *, colour: Colour = style.SLATE, gap: float = 0) -> Text:
 
 def small_print(text: str) -> Text:
     return plain(text, size=style.SMALL_PRINT, colour=style.SLATE)
+
+
+def as_words(text: Text) -> str:
+    return "\n".join(f"{each.marker} {each.text}".strip() for each in text)
 
 
 def from_markdown(text: str, colour: Colour) -> Text:

@@ -16,7 +16,7 @@ _DOTS_IN_A_ROW = 10
 _DOT_SHARE = 0.8  # of the distance from one dot to the next
 _KEY_SIZE = 16
 _KEY_GAP = 10
-_MOST_FOR_REMARK = 130
+_MOST_FOR_REMARK = 122
 # Shapes differ as well as colours, for a print in grey.
 _DOTS = {
     Mood.GOOD: (MSO_SHAPE.OVAL, style.BLUE),
@@ -31,19 +31,15 @@ def fill_picture(page: Page, slide: PictureSlide) -> None:
     remark = plain(slide.remark, size=style.SMALLEST_BODY, smallest=style.CAPTION_SIZE)
     slot = layouts.HALVES[1]
     if slide.judge_and_people is None:
-        left, right = CONTENT.left_and_rest(CONTENT.width - 208 - style.GAP)
-        _add_dots(page, slide, left, side=340)
-        page.text("Remark", remark, right, slot=slot, fill=style.PANEL)
+        _add_dots(page, slide, style.BESIDE_REMARKS, side=340)
+        page.text("Remark", remark, style.REMARKS, slot=slot, fill=style.PANEL)
         return
-    area = CONTENT
-    if remark:
-        height = height_of(remark, area.inset(style.PADDING).width) + 2 * style.PADDING
-        area, bottom = area.rest_and_bottom(min(height, _MOST_FOR_REMARK), gap=10)
-    left, right = area.left_and_rest(456)
-    _add_dots(page, slide, left, side=260)
-    add_bar_chart(page, slide.judge_and_people, right)
-    if remark:
-        page.text("Remark", remark, bottom, slot=slot, fill=style.PANEL)
+    left, right = CONTENT.left_and_rest(468)
+    height = height_of(remark, right.inset(style.PADDING).width) + 2 * style.PADDING
+    chart, bottom = right.rest_and_bottom(min(height, _MOST_FOR_REMARK) if remark else 0, gap=8)
+    _add_dots(page, slide, left, side=280)
+    add_bar_chart(page, slide.judge_and_people, chart)
+    page.text("Remark", remark, bottom, slot=slot, fill=style.PANEL)
 
 
 def _add_dots(page: Page, slide: PictureSlide, area: Area, side: float) -> None:

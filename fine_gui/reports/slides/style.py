@@ -79,3 +79,4 @@ class Area(NamedTuple):
 
 SLIDE = Area(0, 0, 960, 540)
 CONTENT = Area(48, 120, 864, 380)
+BESIDE_REMARKS, REMARKS = CONTENT.left_and_rest(632)

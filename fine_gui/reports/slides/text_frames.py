@@ -10,13 +10,12 @@ from pptx.util import Pt
 
 from fine_gui.reports.slides.fitting import LINE_HEIGHT
 from fine_gui.reports.slides.layouts import Slot
-from fine_gui.reports.slides.paragraphs import SlideParagraph, Text
+from fine_gui.reports.slides.paragraphs import SlideParagraph, Text, needs_another_font
 from fine_gui.reports.text_blocks import Look, Span, runs_right_to_left
 
 _CODE_FONT = "Courier New"
 _NUMBERINGS = {".": "arabicPeriod", ")": "arabicParenR"}
 _COUNTABLE = re.compile(r"([1-9]\d{0,3})([.)])")
-_BEYOND_ARIAL = re.compile("[^\x00-\u052f\u2000-\u206f]")
 # The language chooses the font, and the rules by which lines break.
 _LANGUAGES = {
     "ja-JP": re.compile("[\u3040-\u30ff]"),
@@ -32,7 +31,7 @@ def write_text(frame: TextFrame, text: Text, slot: Slot | None = None) -> None:
         written = frame.add_paragraph() if index else frame.paragraphs[0]
         if slot is None or slot.kind != "title":
             written.space_before = Pt(paragraph.gap if index else 0)
-        if _BEYOND_ARIAL.search(paragraph.text):  # another font steps in, with taller lines
+        if needs_another_font(paragraph.text):
             written.line_spacing = Pt(LINE_HEIGHT * paragraph.size)
         if runs_right_to_left(paragraph.text):
             written.alignment = PP_ALIGN.RIGHT
