@@ -126,7 +126,7 @@ def _page_data(page: LabellingPage) -> dict[str, object]:
 
 def _file_stem(page: LabellingPage) -> str:
     name = "-".join(re.findall(r"\w+", page.person))[:_LONGEST_NAME_IN_A_FILE_NAME] or "my"
-    return f"{name}-part-{page.part}" if page.parts > 1 else name
+    return f"{name}-part{page.part}" if page.parts > 1 else name
 
 
 def _guideline(text: str) -> PageText:

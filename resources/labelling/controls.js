@@ -39,7 +39,9 @@ function keepNote(note) {
   work.change(currentItem().key, { note });
   showWork();
   const isFull = note.length >= page.longestNote;
-  say(isFull ? `The note is full: it ends after ${counted(page.longestNote, "character")}.` : "");
+  if (isFull) say(`The note is full: it ends after ${counted(page.longestNote, "character")}.`);
+  // The warning at the top may be out of sight.
+  else say(work.isStored ? "" : "This browser cannot keep your note. Send back before you close.");
 }
 
 function switchRawText() {
@@ -48,7 +50,7 @@ function switchRawText() {
 }
 
 function scrollByAScreen(direction) {
-  const covered = byId("controls").offsetHeight;
+  const covered = byId("top").offsetHeight + byId("controls").offsetHeight;
   window.scrollBy(0, direction * 0.85 * Math.max(innerHeight - covered, innerHeight / 2));
 }
 
@@ -56,12 +58,13 @@ function sendBack() {
   work.refresh();
   if (work.entries.size === 0) {
     say("There is nothing to send back yet. Label an answer first.");
+    byId("status").scrollIntoView({ block: "nearest" });
     return;
   }
+  work.markAsSent();
   const name = returnedName();
   const text = returnedText();
   saveFile(name, text);
-  work.markAsSent();
   showWork();
   const holds = `It holds your ${counted(work.count(), "label")} and any notes, but none of the answers.`;
   const goOn = " You can go on and send again later: the new file will hold everything.";
@@ -190,7 +193,7 @@ function connect() {
   });
   window.addEventListener("focus", takeInOtherTabs);
   window.addEventListener("beforeunload", (event) => {
-    if (!work.isStored && work.unsentCount()) event.preventDefault();
+    if (work.isAtRisk()) event.preventDefault();
   });
 }
 

@@ -14,9 +14,9 @@ function returnedText() {
     version: page.file.version,
     page_id: page.id,
     person: page.person,
-    saved_at: new Date(work.nextTime()).toISOString(),
+    saved_at: new Date(work.sent.at).toISOString(),
     browser_id: work.browserId,
-    change_count: work.highest("change"),
+    change_count: work.sent.change,
     labels,
   };
   // Short lines survive being pasted into a mail.

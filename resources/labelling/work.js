@@ -12,7 +12,7 @@ class Work {
     // By item key: {label, note, at, change}. `at` is a time, and `change` a running number.
     this.entries = new Map();
     this.waiting = new Map(); // what the storage has refused so far, by name
-    this.sentChange = 0; // the last change that is in a saved file
+    this.sent = { change: 0, at: 0 }; // the last change that is in a saved file, and its date
     this.browserId = this.read("browser") ?? randomId();
     this.write("browser", this.browserId);
     this.isStored = this.isStored && this.hasRoom();
@@ -52,16 +52,19 @@ class Work {
     }
   }
 
-  // Takes in what other tabs have stored.
+  // Takes in what other tabs have stored. What the storage has lost goes back at the next write.
   refresh() {
     for (const { key } of page.items) {
       const stored = this.read(`item/${key}`);
       if (isEntry(stored) && stored.at > this.of(key).at) {
         this.entries.set(key, stored);
         this.waiting.delete(`item/${key}`);
+      } else if (stored === null && this.entries.has(key)) {
+        this.waiting.set(`item/${key}`, this.of(key));
       }
     }
-    this.sentChange = Math.max(this.sentChange, Number(this.read("sent")) || 0);
+    const sent = this.read("sent");
+    if (isDated(sent) && sent.at > this.sent.at) this.sent = sent;
   }
 
   of(key) {
@@ -74,7 +77,7 @@ class Work {
 
   // Later than all that came before, even if the clock is wrong or was set back.
   nextTime() {
-    return Math.max(Date.now(), page.madeAt + 1, this.highest("at") + 1);
+    return Math.max(Date.now(), page.madeAt + 1, this.highest("at") + 1, this.sent.at + 1);
   }
 
   // `changes` has a label, a note or both.
@@ -92,8 +95,8 @@ class Work {
   }
 
   markAsSent() {
-    this.sentChange = this.highest("change");
-    this.write("sent", this.sentChange);
+    this.sent = { change: this.highest("change"), at: this.nextTime() };
+    this.write("sent", this.sent);
   }
 
   count(labels = LABELS) {
@@ -101,7 +104,12 @@ class Work {
   }
 
   unsentCount() {
-    return [...this.entries.values()].filter((entry) => entry.change > this.sentChange).length;
+    return [...this.entries.values()].filter((entry) => entry.change > this.sent.change).length;
+  }
+
+  // Whether some change is neither in the storage nor in a saved file.
+  isAtRisk() {
+    return [...this.waiting.values()].some((record) => record.change > this.sent.change);
   }
 
   // The place of the first item without a label, or -1.
@@ -115,10 +123,12 @@ function isEntry(entry) {
     (entry?.label === null || LABELS.includes(entry?.label)) &&
     typeof entry.note === "string" &&
     entry.note.length <= page.longestNote &&
-    Number.isSafeInteger(entry.at) &&
-    entry.at < LAST_TIME &&
-    Number.isSafeInteger(entry.change)
+    isDated(entry)
   );
+}
+
+function isDated(record) {
+  return [record?.at, record?.change].every(Number.isSafeInteger) && record.at < LAST_TIME;
 }
 
 function randomId() {
