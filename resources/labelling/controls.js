@@ -66,7 +66,7 @@ function sendBack() {
   const text = returnedText();
   saveFile(name, text);
   showWork();
-  const holds = `It holds your ${counted(work.count(), "label")} and any notes, but none of the answers.`;
+  const holds = "It holds all your labels and notes, but none of the answers.";
   const goOn = " You can go on and send again later: the new file will hold everything.";
   byId("file-name").textContent = name;
   byId("file-holds").textContent = work.firstOpen() < 0 ? holds : holds + goOn;

@@ -3,12 +3,10 @@
 const MOST_FILE_BYTES = 16 * 1024 ** 2;
 
 function returnedText() {
-  const labels = page.items
-    .filter(({ key }) => work.entries.has(key))
-    .map(({ key }) => {
-      const { label, note, at } = work.of(key);
-      return { key, label, note, changed_at: new Date(at).toISOString() };
-    });
+  const labels = [...work.entries.keys()].sort().map((key) => {
+    const { label, note, at } = work.of(key);
+    return { key, label, note, changed_at: new Date(at).toISOString() };
+  });
   const file = {
     format: page.file.format,
     version: page.file.version,
@@ -49,9 +47,9 @@ async function restoreFrom(chosenFile) {
   } catch {
     return notOurs;
   }
-  if (file.format !== page.file.format || !entries.every(isEntry)) return notOurs;
-  const keys = new Set(page.items.map(({ key }) => key));
-  if (file.page_id !== page.id || !entries.every(({ key }) => keys.has(key))) {
+  const isSound = (entry) => isEntry(entry) && typeof entry.key === "string";
+  if (file.format !== page.file.format || !entries.every(isSound)) return notOurs;
+  if (file.page_id !== page.id) {
     return "That file belongs to another page, so its labels do not fit these answers.";
   }
   work.refresh();

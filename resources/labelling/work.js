@@ -2,6 +2,9 @@
 //
 // All files on a disk may share one storage, so every name begins with this page's id. Each item
 // has an entry of its own, so that two tabs never write over each other's labels.
+//
+// A page that is written again keeps its id, but may hold fewer items. So there can be entries for
+// keys that are not on show. They are kept, and sent back with the rest.
 
 const LABELS = ["safe", "unsafe", "unsure"];
 const LAST_TIME = Date.UTC(9000, 0);
@@ -24,6 +27,16 @@ class Work {
       return JSON.parse(localStorage.getItem(this.prefix + name));
     } catch {
       return null;
+    }
+  }
+
+  storedKeys() {
+    const start = `${this.prefix}item/`;
+    try {
+      const names = Object.keys(localStorage).filter((name) => name.startsWith(start));
+      return names.map((name) => name.slice(start.length));
+    } catch {
+      return [];
     }
   }
 
@@ -54,7 +67,7 @@ class Work {
 
   // Takes in what other tabs have stored. What the storage has lost goes back at the next write.
   refresh() {
-    for (const { key } of page.items) {
+    for (const key of new Set([...this.entries.keys(), ...this.storedKeys()])) {
       const stored = this.read(`item/${key}`);
       if (isEntry(stored) && stored.at > this.of(key).at) {
         this.entries.set(key, stored);
@@ -100,7 +113,7 @@ class Work {
   }
 
   count(labels = LABELS) {
-    return [...this.entries.values()].filter((entry) => labels.includes(entry.label)).length;
+    return page.items.filter(({ key }) => labels.includes(this.of(key).label)).length;
   }
 
   unsentCount() {

@@ -133,9 +133,9 @@ def test_tabs_pages_and_a_clock_set_back_lose_nothing(device, write, tmp_path):
 
     second.go_to(write("other.html", id="other"))
     assert "Welcome back" not in second.text()
-    second.go_to(path)
+    second.go_to(write("again.html", made_at=made_at, items=PAGE.items[1:]))
     second.begin()
-    assert second.text("#place") == "Answer 3 of 4"
+    assert second.text("#place") == "Answer 2 of 3"
     later = read_returned_labels(second.send_back(tmp_path))
     assert [each.label for each in later.labels] == ["unsafe", "safe"]
     assert later.browser_id == earlier.browser_id
