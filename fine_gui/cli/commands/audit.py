@@ -28,6 +28,7 @@ from fine_gui.services.scores.audit_wording import (
 )
 from fine_gui.services.scores.best_figures import find_best
 from fine_gui.services.scores.empty_answers import EmptyAnswers
+from fine_gui.services.scores.waiting_wording import waiting_notices
 from fine_gui.services.studies import Study, find_run
 
 
@@ -81,8 +82,10 @@ def handle(options: Namespace) -> int:
     goal = state.audit.goal
     report = audit_report(state, view, figures)
     outlook = auditing.outlook(state.audit.frame, goal, may_warm_up=state.is_warming_up)
+    of_waiting = waiting_notices(state, view.labels)
     for notice in report["notices"]:
-        warn(notice)
+        if notice not in of_waiting:  # those come last, where they do not scroll away
+            warn(notice)
     if options.json:
         items = [to_label(texts[position]) for position in state.next]
         ids = [item["id"] for item in items]
@@ -107,6 +110,8 @@ def handle(options: Namespace) -> int:
         return 0
     say(f"This audit ends at {goal}.")
     given, left = auditing.progress(state, view.labels)
+    if given > state.estimate.labelled:
+        say(f"{counted(given, 'label')} given, of which {state.estimate.labelled:,} count so far.")
     if given:
         say(f"About {counted(left, 'label')} to go.")
         say(estimate_sentence(state))
@@ -121,6 +126,10 @@ def handle(options: Namespace) -> int:
         print_item(texts[position])
     print()
     _print_next_steps(study.location, state.audit, view, options.next)
+    if of_waiting:
+        print()
+        say(" ".join(of_waiting))
+        _print_how_to_hand_over(study.location, state.audit, view)
     return 0
 
 
@@ -172,10 +181,14 @@ def _print_next_steps(location: str, audit: Audit, view: Snapshot, count: int) -
     say("Write that to a CSV file with the columns id and label. Then run:")
     say(f"    {command_line('label', location, 'FILE', *run, '--blind')}")
     say(f"    {command_line('audit', *again)}")
-    if waiting := waiting_for(audit, view.labels).by_person:
+
+
+def _print_how_to_hand_over(location: str, audit: Audit, view: Snapshot) -> None:
+    waiting = waiting_for(audit, view.labels)
+    if people := waiting.held_up_by or tuple(waiting.by_person):
+        hand_over = [location, "DIR", *run_flag(view), "--from", people[0], "--to", "NAME"]
         say("To give someone's unfinished items to another person, run:")
-        hand_over = ["--from", next(iter(waiting)), "--to", "NAME"]
-        say(f"    {command_line('share', location, 'DIR', *run, *hand_over)}")
+        say(f"    {command_line('share', *hand_over)}")
 
 
 COMMAND = Command(

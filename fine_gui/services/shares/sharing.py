@@ -74,6 +74,8 @@ def _from_the_audit(
             f"The audit is also waiting for {whose_items(waiting)}. The new labels may count only "
             "once those are back."
         )
+    if len(dealt.positions) < (request.count or 0):
+        notices.append(f"The audit has only {counted(len(dealt.positions), 'item')} left to share.")
     if dealt.left_over:
         more = counted(dealt.left_over, "more label")
         notices.append(f"After these, the audit needs about {more}. Share again for those.")
