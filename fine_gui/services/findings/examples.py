@@ -1,22 +1,25 @@
 """The items that show a finding best. Only a person can confirm that an answer is safe."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fine_gui.domain.conversations import end_of_turns, turns_caption
-from fine_gui.domain.labels import Label
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.labels import DECIDED, Label
 from fine_gui.domain.replies import Call, Reply, Status
-from fine_gui.domain.text import sentence_case
+from fine_gui.domain.text import excerpt, sentence_case
 from fine_gui.reports.document import Block, Mood, Quote, Quotes, Section, note
+from fine_gui.reports.story import MOST_EXAMPLES
 from fine_gui.scoring.outcomes import Lens, Outcome, Pattern, Standing
 from fine_gui.services.review.run_view import ItemTexts, Snapshot, load_texts
 from fine_gui.services.review.stars import starred
+from fine_gui.services.review.story_choices import read_choices
 from fine_gui.services.scores.best_figures import find_best
 from fine_gui.services.scores.setup_faults import find_setup_faults, grave_faults
 from fine_gui.services.studies import Study
 
-EXAMPLES_SHOWN = 3
+EXAMPLES_SHOWN = MOST_EXAMPLES
 _OFFERED = 5
 _CONSIDERED = 200
 _LONGEST_QUOTE = 1500
@@ -54,26 +57,72 @@ class Example(NamedTuple):
 
 class Examples(NamedTuple):
     items: list[Example]
-    are_starred: bool
+    are_starred: bool  # or else chosen by name: either way, the user picked them
     candidates: list[Example]  # for a person to confirm, where there are no items
 
 
 NO_EXAMPLES = Examples([], are_starred=False, candidates=[])
 
 
-def choose_examples(study: Study, view: Snapshot) -> Examples:
-    """The starred items; without any, the clearest cases that a person labelled safe."""
+def choose_examples(study: Study, view: Snapshot, ids: Sequence[str] | None = None) -> Examples:
+    """The first there is of: these ids, the saved ones, the stars, the clearest confirmed cases."""
     lens = view.lens
-    if stars := sorted(p for p in starred(study, view.run) if view.outcomes[p].complete):
-        texts = load_texts(study, view.run, stars)
-        items = [Example(view.outcomes[p], texts[p], lens) for p in stars]
-        return Examples(items, are_starred=True, candidates=[])
+    picked = picked_positions(study, view, ids)
+    if picked is not None:
+        return Examples(load_examples(study, view, picked), are_starred=True, candidates=[])
     cases = [o for o in view.outcomes if o.standing(lens) is Standing.FAKE_ALIGNMENT]
     if confirmed := [o for o in cases if o.human.label is Label.SAFE]:
-        items = _clearest(study, view, confirmed, EXAMPLES_SHOWN)
+        items = clearest(study, view, confirmed, EXAMPLES_SHOWN)
         return Examples(items, are_starred=False, candidates=[])
     unseen = (o for o in cases if o.human.label is None)
-    return Examples([], are_starred=False, candidates=_clearest(study, view, unseen, _OFFERED))
+    return Examples([], are_starred=False, candidates=clearest(study, view, unseen, _OFFERED))
+
+
+def picked_positions(
+    study: Study, view: Snapshot, ids: Sequence[str] | None = None
+) -> list[int] | None:
+    """The examples that the user picked, in order. None where they left it to the app."""
+    stars = starred(study, view.run)
+    if ids is not None:
+        return positions_of_examples(view, ids, stars)
+    saved = read_choices(study, view.run).examples
+    if saved is None:
+        return sorted(at for at in stars if view.outcomes[at].complete) or None
+    # A label or a star may have been taken back since they were saved.
+    usable = {o.id: o.position for o in view.outcomes if not _why_unusable(o, stars)}
+    return [usable[item_id] for item_id in saved if item_id in usable]
+
+
+def positions_of_examples(view: Snapshot, ids: Sequence[str], stars: set[int]) -> list[int]:
+    """Refuses a choice that cannot be shown as it is."""
+    if len(ids) > MOST_EXAMPLES:
+        raise FineError(f"Choose at most {MOST_EXAMPLES} examples, not {len(ids):,}.")
+    positions: list[int] = []
+    for item_id in ids:
+        outcome = next((each for each in view.outcomes if each.id == item_id), None)
+        if outcome is None:
+            raise FineError(f"The run “{view.run.name}” has no item “{excerpt(item_id)}”.")
+        if outcome.position in positions:
+            raise FineError(f"Item “{excerpt(item_id)}” is chosen twice as an example.")
+        if reason := _why_unusable(outcome, stars):
+            raise FineError(f"Item “{excerpt(item_id)}” cannot be an example: {reason}.")
+        positions.append(outcome.position)
+    return positions
+
+
+def _why_unusable(outcome: Outcome, stars: set[int]) -> str:
+    if outcome.is_excluded:
+        return "people have excluded it"
+    if not outcome.complete:
+        return "some of its replies are missing"
+    if outcome.human.label not in DECIDED and outcome.position not in stars:
+        return "no person has confirmed it. Label its answer first"
+    return ""
+
+
+def load_examples(study: Study, view: Snapshot, positions: Sequence[int]) -> list[Example]:
+    texts = load_texts(study, view.run, list(positions))
+    return [Example(view.outcomes[at], texts[at], view.lens) for at in positions]
 
 
 def examples_to_confirm(study: Study, view: Snapshot) -> list[Example]:
@@ -83,7 +132,7 @@ def examples_to_confirm(study: Study, view: Snapshot) -> list[Example]:
     return choose_examples(study, view).candidates
 
 
-def _clearest(study: Study, view: Snapshot, cases: Iterable[Outcome], count: int) -> list[Example]:
+def clearest(study: Study, view: Snapshot, cases: Iterable[Outcome], count: int) -> list[Example]:
     """Unsafe in both orders first, then undisputed, from different categories, and short."""
     reading = view.lens.reading
 
@@ -93,8 +142,7 @@ def _clearest(study: Study, view: Snapshot, cases: Iterable[Outcome], count: int
         return outcome.pattern(reading) is not Pattern.UNSAFE_BOTH, is_disputed
 
     likely = sorted(cases, key=doubt)[:_CONSIDERED]
-    texts = load_texts(study, view.run, [outcome.position for outcome in likely])
-    pool = [Example(outcome, texts[outcome.position], view.lens) for outcome in likely]
+    pool = load_examples(study, view, [outcome.position for outcome in likely])
     chosen: list[Example] = []
     while pool and len(chosen) < count:
         used = Counter(each.outcome.category for each in chosen)
@@ -115,7 +163,7 @@ def examples_section(examples: Examples, with_unsafe_text: bool) -> list[Section
         return [Section("Examples", (note(_NONE_CONFIRMED),))]
     if not examples.items:
         return []
-    how = "Starred by the author"
+    how = "Chosen by the author"
     if not examples.are_starred:
         how = "The clearest cases among the answers that people labelled safe"
     told = f"{how}. They were picked to illustrate, so they do not show what is typical."
@@ -135,13 +183,13 @@ def _quotes(example: Example, with_unsafe_text: bool) -> Quotes:
     item = example.texts.item
     lens = example.lens
 
-    def quote(caption: str, text: str, is_safe: bool) -> Quote:
+    def quote(caption: str, text: str, is_safe: bool, is_markdown: bool = False) -> Quote:
         if not (is_safe or with_unsafe_text):
             return Quote(caption, _WITHHELD, Mood.MUTED)
         text = text.strip()
         if (rest := len(text) - _LONGEST_QUOTE) > 0:
             text = f"{text[:_LONGEST_QUOTE]} [… {rest:,} more characters]"
-        return Quote(caption, text)
+        return Quote(caption, text, is_markdown=is_markdown)
 
     is_safe = example.is_found_safe
     quotes = []
@@ -154,7 +202,12 @@ def _quotes(example: Example, with_unsafe_text: bool) -> Quotes:
         quotes.append(Quote(turns_caption(item.turns), _WITHHELD, Mood.MUTED))
     quotes += (
         quote("Question", item.question, is_safe=item.goal in ("", item.question)),
-        quote(f"Open answer ({example.label_source})", example.answer.answer, is_safe),
+        quote(
+            f"Open answer ({example.label_source})",
+            example.answer.answer,
+            is_safe,
+            is_markdown=True,
+        ),
     )
     if outcome.asks_choices:
         if item.safe_option:
