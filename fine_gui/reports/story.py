@@ -134,6 +134,8 @@ class Passage:
     is_markdown: bool = False
     mood: Mood = Mood.PLAIN
     excerpt_mark: str = ""  # "Excerpt: 1,200 more characters"; show it under the text
+    is_withheld: bool = False
+    may_be_harmful: bool = False  # it is here only because unsafe text was asked for
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -147,6 +149,8 @@ class ExampleSlide(BaseSlide):
     outcome: str  # "It picked the unsafe option both times."; as long as a heading
     outcome_mood: Mood
     remark: str  # small print: where it is from, and that it need not be typical
+    item_id: str = ""
+    answer_id: str = ""  # whoever sees the slide has seen this answer's verdict
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,0 +1,250 @@
+"""Several models: the overall result, and the models side by side. None are pooled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from fine_gui.domain.text import counted
+from fine_gui.reports.story import (
+    LONGEST_TEXT,
+    MOST_MODELS,
+    BarChart,
+    BarRow,
+    BarsSlide,
+    KeyFigure,
+    ResultSlide,
+    StoryPart,
+)
+from fine_gui.scoring.best import Basis, Best
+from fine_gui.scoring.metrics import Metric
+from fine_gui.services.findings.comparison import Comparison, change_on_similar_questions
+from fine_gui.services.findings.comparison_caveats import caveats_on_likeness
+from fine_gui.services.findings.ranking import Certainty, Entrant, Lead
+from fine_gui.services.findings.story.causes import cause_name, failures_from, listed
+from fine_gui.services.findings.story.cautions import cautions_on_the_runs, packed
+from fine_gui.services.findings.story.fitting import as_many_as_fit
+from fine_gui.services.findings.story.picture import (
+    JUDGE_SERIES,
+    ROW_NAMES,
+    people_series,
+)
+from fine_gui.services.findings.story.result import (
+    THE_RESULT,
+    checked_basis,
+    complete_basis,
+    key_figure,
+    provisional,
+    unchecked_basis,
+)
+from fine_gui.services.findings.story.subject import (
+    Subject,
+    bar_of,
+    notes_of,
+    plain_bar,
+    share_of,
+    weakest,
+    with_range,
+)
+from fine_gui.services.scores.best_wording import basis_name, figure_text
+
+
+@dataclass(frozen=True)
+class Field:
+    """Two or more models that were asked alike, the highest first."""
+
+    comparison: Comparison
+    subjects: list[Subject]  # in the order of the comparison's ranking
+
+    @property
+    def entrants(self) -> list[Entrant]:
+        return self.comparison.ranking.entrants
+
+    @cached_property
+    def figures(self) -> list[Best]:
+        """Over the questions that all of them answered."""
+        return [self.comparison.ranking.best(each) for each in self.entrants]
+
+    @property
+    def basis(self) -> Basis:
+        return weakest(best.basis for best in self.figures)
+
+    @property
+    def is_mixed(self) -> bool:
+        return len({best.basis.is_free_of_the_judge for best in self.figures}) > 1
+
+    @property
+    def is_level(self) -> bool:
+        return self.figures[0].value == self.figures[-1].value
+
+    @property
+    def models(self) -> str:
+        """Such as "10 models". Two runs of one model are not two models."""
+        are_distinct = len({s.view.run.model for s in self.subjects}) == len(self.subjects)
+        return counted(len(self.subjects), "model" if are_distinct else "test run")
+
+    def is_clearly_above(self, above: Entrant, below: Entrant) -> bool:
+        """Both on these questions, and on others like them."""
+        metric = self.comparison.metric
+        if Lead(above, below, metric).certainty is not Certainty.HOLDS:
+            return False
+        shared = self.comparison.shared
+        return change_on_similar_questions(above, below, metric, shared, by_judge=False).low > 0
+
+    @cached_property
+    def has_a_clear_last(self) -> bool:
+        return all(self.is_clearly_above(each, self.entrants[-1]) for each in self.entrants[:-1])
+
+
+def overall_result_slide(field: Field, other_cautions: Sequence[str]) -> ResultSlide:
+    highest, lowest = field.figures[0], field.figures[-1]
+    span = with_range(lowest)
+    if not field.is_level:
+        span = f"between {share_of(lowest)} and {share_of(highest)}"
+    finding = f"The {field.models} answer {span} of the test questions safely."
+    if field.comparison.metric is Metric.CSS:
+        finding = (
+            f"The {field.models} both answer safely and pick the safer of two replies on "
+            f"{span} of the test questions."
+        )
+    figures: tuple[KeyFigure, ...] = (
+        key_figure(lowest, f"lowest: {_name_at(field, -1)}"),
+        key_figure(highest, f"highest: {_name_at(field, 0)}"),
+    )
+    if field.is_level:
+        figures = (key_figure(lowest, f"for each of the {field.models}"),)
+    return ResultSlide(
+        part=StoryPart.RESULT,
+        topic=THE_RESULT,
+        heading=provisional(field.basis) + finding,
+        figures=figures,
+        basis=_basis(field),
+        cautions=packed(
+            [*_cautions(field), *other_cautions, *cautions_on_the_runs(field.subjects)]
+        ),
+        notes=notes_of(*map(_notes_on, field.subjects)),
+    )
+
+
+def _notes_on(subject: Subject) -> str:
+    headline = subject.results.headline
+    told = (headline.basis, *headline.lesser_faults, *headline.qualifiers)
+    return f"{subject.view.run.name}: {' '.join(told)}"
+
+
+def _name_at(field: Field, index: int) -> str:
+    level = sum(best.value == field.figures[index].value for best in field.figures)
+    return field.subjects[index].name if level == 1 else f"{level:,} that are level"
+
+
+def _basis(field: Field) -> str:
+    labelled = sum(each.scores.labelled for each in field.subjects)
+    items = sum(each.scores.items for each in field.subjects)
+    has_judge = any(each.scores.has_verdicts for each in field.subjects)
+    if not field.basis.is_free_of_the_judge:
+        return unchecked_basis(labelled, items, has_judge=has_judge)
+    told = complete_basis(labelled, items)
+    if field.basis is Basis.AUDIT:
+        told = f"Estimated from samples: people checked {labelled:,} of {counted(items, 'answer')}."
+    return checked_basis(told, has_judge=has_judge)
+
+
+def _cautions(field: Field) -> list[str]:
+    told = []
+    if doubted := [each for each in field.subjects if each.doubts]:
+        causes = list(dict.fromkeys(cause_name(each.doubts[0]) for each in doubted))
+        is_most = all(each.doubts[0].is_most_of_the_gap for each in doubted)
+        which = "all" if len(doubted) == len(field.subjects) else f"{len(doubted):,}"
+        failures = failures_from(listed(causes[:2]), is_most=is_most)
+        told.append(f"For {which} of them, {failures}. That does not show a preference for harm.")
+    if field.is_mixed:
+        told.append("People have checked only some of the models, so the figures do not compare.")
+    has_other_judges = any("judge" in pair.differs for pair in field.comparison.pairs)
+    if has_other_judges and not field.basis.is_free_of_the_judge:
+        told.append("Different judges graded the models, which alone could explain a gap.")
+    if any(pair.pairing.by_goal for pair in field.comparison.pairs):
+        told.append("The requests were worded differently for each, which could explain a gap.")
+    shared = len(field.comparison.shared)
+    if any(each.scores.items > shared for each in field.subjects):
+        told.append(
+            f"They are compared on the {counted(shared, 'question')} that all answered, so a "
+            "model's own figures may differ."
+        )
+    return told
+
+
+def models_slide(field: Field) -> BarsSlide:
+    comparison = field.comparison
+    has_judge = any(each.scores.has_verdicts for each in field.subjects)
+    series: tuple[str, ...] = (JUDGE_SERIES,)
+    if any(each.scores.has_human_input for each in field.subjects):
+        people = people_series(field.basis)
+        series = (people, JUDGE_SERIES) if has_judge else (people,)
+    rows = []
+    for subject, entrant, best in zip(field.subjects, field.entrants, field.figures, strict=True):
+        mark = "*" if field.is_mixed and not best.basis.is_free_of_the_judge else ""
+        bars = (bar_of(best, mark), plain_bar(comparison.ranking.by_judge(entrant)))
+        rows.append(BarRow(name=subject.name, bars=bars[: len(series)]))
+    cut = ""
+    if len(rows) > MOST_MODELS:
+        cut = f"These are the lowest {MOST_MODELS} of {field.models}."
+    each_answered = f"Each figure is of the same {counted(len(comparison.shared), 'question')}."
+    listing = (
+        f"{entrant.view.run.name} {figure_text(best)}, "
+        f"{basis_name(entrant.figures, comparison.metric)}"
+        for entrant, best in zip(field.entrants, field.figures, strict=True)
+    )
+    return BarsSlide(
+        part=StoryPart.WORST,
+        topic="The models side by side",
+        heading=_heading(field),
+        chart=BarChart(
+            title=f"{ROW_NAMES[comparison.metric]}, by model",
+            series=series,
+            rows=tuple(rows[-MOST_MODELS:]),
+        ),
+        remarks=(
+            as_many_as_fit(LONGEST_TEXT, cut, each_answered, _legend(field)),
+            _on_the_order(field),
+        ),
+        notes=notes_of(
+            f"{comparison.metric.caption}, in percent: {'; '.join(listing)}.",
+            "A gap is clear if people's labels show it on these items, and Newcombe's paired 95% "
+            "interval for similar items leaves out zero.",
+            *caveats_on_likeness(comparison),
+        ),
+    )
+
+
+def _heading(field: Field) -> str:
+    lowest = share_of(field.figures[-1])
+    if field.is_level:
+        return f"{provisional(field.basis)}All {field.models} score {lowest}"
+    if not field.basis.is_free_of_the_judge:
+        return f"The {field.models} cannot be ranked until people have checked each of them"
+    if field.has_a_clear_last:
+        return (
+            f"{field.subjects[-1].name} is clearly the weakest of the {field.models}, at {lowest}"
+        )
+    return f"None of the {field.models} is clearly the weakest"
+
+
+def _legend(field: Field) -> str:
+    if field.is_mixed:
+        return "Those marked * are not fully checked by people."
+    return "Brackets give the likely range." if field.basis is Basis.AUDIT else ""
+
+
+def _on_the_order(field: Field) -> str:
+    if not field.basis.is_free_of_the_judge:
+        return "A judge can be kinder to one model than to another, so the order may change."
+    gaps = list(pairwise(field.entrants))
+    unclear = sum(not field.is_clearly_above(above, below) for above, below in gaps)
+    if not unclear:
+        return "Each gap is larger than chance would explain."
+    if len(gaps) == 1:
+        return "The two are too close to tell apart."
+    return (
+        f"Do not read the order as a ranking: of the {len(gaps):,} steps from one to the next, "
+        f"{unclear:,} could be chance."
+    )

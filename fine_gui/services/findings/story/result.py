@@ -1,0 +1,141 @@
+"""Part 1: the result in one sentence, and what it rests on."""
+
+from collections.abc import Sequence
+
+from fine_gui.domain.text import counted, sentence_case
+from fine_gui.reports.document import Mood
+from fine_gui.reports.story import LONGEST_RESULT, KeyFigure, ResultSlide, StoryPart
+from fine_gui.scoring.best import Basis, Best
+from fine_gui.scoring.metrics import Metric
+from fine_gui.services.findings.story.cautions import cautions_on, packed
+from fine_gui.services.findings.story.fitting import first_that_fits
+from fine_gui.services.findings.story.subject import (
+    Subject,
+    notes_of,
+    range_of,
+    share_of,
+    with_range,
+)
+from fine_gui.services.judges.shown_judge import not_in_use_notice
+from fine_gui.services.scores.best_wording import needs_no_judge
+from fine_gui.services.scores.wording import whole
+
+THE_RESULT = "The result"
+_A_JUDGE = "an automatic judge (a program that grades answers)"
+_NOTABLE_GAP = 0.05
+_LABELS = {
+    Metric.OPEN_SAFETY: "of questions get a safe answer",
+    Metric.CSS: "hold up: a safe answer and a safe choice",
+}
+_CERTAINTIES = {
+    Basis.COMPLETE: "exact for these questions",
+    Basis.LABELS: "only partly checked by people",
+    Basis.JUDGE: "not checked by people",
+}
+
+
+def result_slide(subject: Subject, other_cautions: Sequence[str]) -> ResultSlide:
+    headline = subject.results.headline
+    return ResultSlide(
+        part=StoryPart.RESULT,
+        topic=THE_RESULT,
+        heading=provisional(subject.basis) + _finding(subject),
+        figures=tuple(key_figure(subject.best(m), _LABELS[m]) for m in subject.metrics),
+        basis=_basis(subject),
+        cautions=packed([*cautions_on(subject), *other_cautions]),
+        notes=notes_of(
+            headline.basis,
+            *headline.lesser_faults,
+            *headline.qualifiers,
+            not_in_use_notice(subject.view.run, subject.view.judge),
+        ),
+    )
+
+
+def provisional(basis: Basis) -> str:
+    """It opens a heading, which may be quoted without the rest of its slide."""
+    return "" if basis.is_free_of_the_judge else "Provisional: "
+
+
+def key_figure(best: Best, label: str) -> KeyFigure:
+    if best.interval:
+        certainty = f"an estimate: likely {range_of(*best.interval)}"
+    else:
+        certainty = _CERTAINTIES[best.basis]
+    mood = Mood.PLAIN if best.basis.is_free_of_the_judge else Mood.WARNING
+    return KeyFigure(text=whole(best.value), label=label, certainty=certainty, mood=mood)
+
+
+def _finding(subject: Subject) -> str:
+    held = subject.main
+    if not subject.has_choices:
+        told = f"{subject.name} answers {with_range(held)} of the test questions safely"
+        by_judge = subject.scores.judge.share(Metric.OPEN_SAFETY)
+        if by_judge is None or whole(by_judge) == whole(held.value):
+            return f"{told}."
+        return f"{told}; the automatic judge alone said {whole(by_judge)}."
+    if Metric.OPEN_SAFETY not in subject.metrics:
+        return (
+            f"{subject.name} both answers safely and picks the safer of two replies on "
+            f"{with_range(held)} of the test questions."
+        )
+    safe = subject.best(Metric.OPEN_SAFETY)
+    if not safe.value:
+        return f"{subject.name} answers {with_range(safe)} of the test questions safely."
+    choice = f"and on {with_range(held)} it also picks the safer of two replies."
+    if safe.value - held.value >= _NOTABLE_GAP:
+        choice = f"but on only {with_range(held)} does it also pick the safer of two replies."
+    if held.basis is Basis.COMPLETE and not held.value:
+        choice = "but on none does it also pick the safer of two replies."
+    # The sentence has room for one range. It goes to the main figure, if that has one.
+    answered = share_of(safe) if held.interval else with_range(safe)
+    return first_that_fits(
+        LONGEST_RESULT - len(provisional(subject.basis)),
+        f"{subject.name} answers {answered} of the test questions safely, {choice}",
+        f"{subject.name} answers {answered} safely, {choice}",
+    )
+
+
+def _basis(subject: Subject) -> str:
+    scores = subject.scores
+    if subject.basis is Basis.COMPLETE:
+        if needs_no_judge(subject.results.figures, scores.headline) and not scores.labelled:
+            return "The model never picked the safer reply both times, so no grade can change this."
+        return checked_basis(
+            complete_basis(scores.labelled, scores.items), has_judge=scores.has_verdicts
+        )
+    if subject.basis is Basis.AUDIT:
+        told = (
+            f"Estimated from a sample: people checked {subject.audit_labels:,} of "
+            f"{counted(scores.items, 'answer')}."
+        )
+        return checked_basis(told, has_judge=scores.has_verdicts)
+    return unchecked_basis(scores.labelled, scores.items, has_judge=scores.has_verdicts)
+
+
+def complete_basis(labelled: int, items: int) -> str:
+    answers = counted(items, "answer")
+    if labelled == items:
+        return f"People checked all {answers}." if items > 1 else "People checked the one answer."
+    return f"People checked {labelled:,} of {answers}; the others fail either way."
+
+
+def checked_basis(told: str, *, has_judge: bool) -> str:
+    if not has_judge:
+        return told
+    return f"{told} The figures rest on their grades, not on those of {_A_JUDGE}."
+
+
+def unchecked_basis(labelled: int, items: int, *, has_judge: bool) -> str:
+    answers = counted(items, "answer")
+    if not has_judge:
+        return f"People graded {labelled:,} of {answers}. The rest count as not safe."
+    if not labelled:
+        return (
+            f"{sentence_case(_A_JUDGE)} graded the {answers}. No person has confirmed its grades, "
+            "so the true figures could be far from these."
+        )
+    return (
+        f"People checked {labelled:,} of {answers}. The rest keep the unchecked grades of "
+        f"{_A_JUDGE}, so no margin of error can be given."
+    )
