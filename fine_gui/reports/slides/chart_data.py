@@ -61,13 +61,14 @@ class BarData(CategoryChartData):
         first = self._error_columns.get(series)
         if first is None:
             return None
-        return parse_xml(
+        error_bars: BaseOxmlElement = parse_xml(
             f'<c:errBars {nsdecls("a", "c")}><c:errBarType val="both"/>'
             '<c:errValType val="cust"/><c:noEndCap val="0"/>'
             f"<c:plus>{self._reference(first)}</c:plus>"
             f"<c:minus>{self._reference(first + 1)}</c:minus>"
             f'<c:spPr><a:ln w="19050">{solid_fill(style.INK)}</a:ln></c:spPr></c:errBars>'
         )
+        return error_bars
 
     def _reference(self, column: int) -> str:
         _, values = self._columns[column]

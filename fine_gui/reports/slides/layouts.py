@@ -100,7 +100,8 @@ def empty_presentation() -> Presentation:
 
 
 def number_field(shown: str) -> BaseOxmlElement:
-    return parse_xml(f"<a:p {_NAMESPACES}>{_NUMBER_FIELD % shown}</a:p>")[0]
+    field: BaseOxmlElement = parse_xml(f"<a:p {_NAMESPACES}>{_NUMBER_FIELD % shown}</a:p>")[0]
+    return field
 
 
 def _drop_leftovers(presentation: Presentation) -> None:
@@ -117,11 +118,8 @@ def _drop_leftovers(presentation: Presentation) -> None:
 
 def _set_up_notes(presentation: Presentation) -> None:
     notes_master = presentation.notes_master
-    for shape in notes_master.placeholders:
-        if shape.element.ph.get("type") == "sldImg":
-            height = round(shape.width * SLIDE.height / SLIDE.width)
-            shape.top += shape.height - height
-            shape.height = height
+    (picture,) = notes_master.element.xpath("//p:sp[.//p:ph/@type='sldImg']")
+    picture.cy = round(picture.cx * SLIDE.height / SLIDE.width)
     # python-pptx leaves the notes' master unlisted, which the format does not allow.
     link = presentation.part.relate_to(notes_master.part, RELATIONSHIP_TYPE.NOTES_MASTER)
     listing = (
@@ -141,10 +139,11 @@ def _shape_tree(layout: Layout) -> BaseOxmlElement:
         # What a layout leaves unsaid follows the master, when somebody restyles that.
         is_inherited = layout is not _MASTER and slot in (HEADING, BODY, FOOTER, NUMBER)
         shapes.append(_placeholder(slot, shape_id, is_inherited=is_inherited))
-    return parse_xml(
+    tree: BaseOxmlElement = parse_xml(
         f'<p:spTree {_NAMESPACES}><p:nvGrpSpPr><p:cNvPr id="1" name=""/><p:cNvGrpSpPr/><p:nvPr/>'
         f"</p:nvGrpSpPr><p:grpSpPr/>{''.join(shapes)}</p:spTree>"
     )
+    return tree
 
 
 def _rectangle(area: Area) -> str:

@@ -87,6 +87,6 @@ def _add_dot(page: Page, mood: Mood, area: Area) -> Shape:
     outline, colour = _DOTS[mood]
     if outline is MSO_SHAPE.RECTANGLE:  # or it would look larger than the others
         area = area.inset(0.05 * area.width)
-    dot = page.shapes.add_shape(outline, *area.lengths())
+    dot: Shape = page.shapes.add_shape(outline, *area.lengths())
     paint(dot, colour)
     return dot
