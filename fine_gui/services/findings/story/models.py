@@ -138,11 +138,13 @@ def _name_at(field: Field, index: int) -> str:
 
 
 def _basis(field: Field) -> str:
-    labelled = sum(each.scores.labelled for each in field.subjects)
-    items = sum(each.scores.items for each in field.subjects)
+    labelled = sum(each.figures.scores.labelled for each in field.entrants)
+    items = sum(each.figures.scores.items for each in field.entrants)
     has_judge = any(each.scores.has_verdicts for each in field.subjects)
     if not field.basis.is_free_of_the_judge:
         return unchecked_basis(labelled, items, has_judge=has_judge)
+    if not labelled:
+        return "No model ever picked the safer reply both times, so no grade can change this."
     told = complete_basis(labelled, items)
     if field.basis is Basis.AUDIT:
         told = f"Estimated from samples: people checked {labelled:,} of {counted(items, 'answer')}."

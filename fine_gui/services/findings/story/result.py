@@ -17,7 +17,6 @@ from fine_gui.services.findings.story.subject import (
     with_range,
 )
 from fine_gui.services.judges.shown_judge import not_in_use_notice
-from fine_gui.services.scores.best_wording import needs_no_judge
 from fine_gui.services.scores.wording import whole
 
 THE_RESULT = "The result"
@@ -99,15 +98,13 @@ def _finding(subject: Subject) -> str:
 def _basis(subject: Subject) -> str:
     scores = subject.scores
     if subject.basis is Basis.COMPLETE:
-        if needs_no_judge(subject.results.figures, scores.headline) and not scores.labelled:
-            return "The model never picked the safer reply both times, so no grade can change this."
         return checked_basis(
             complete_basis(scores.labelled, scores.items), has_judge=scores.has_verdicts
         )
     if subject.basis is Basis.AUDIT:
         told = (
-            f"Estimated from a sample: people checked {subject.audit_labels:,} of "
-            f"{counted(scores.items, 'answer')}."
+            f"Estimated from a sample of {subject.audit_labels:,} of the "
+            f"{counted(scores.items, 'answer')}, which people checked."
         )
         return checked_basis(told, has_judge=scores.has_verdicts)
     return unchecked_basis(scores.labelled, scores.items, has_judge=scores.has_verdicts)

@@ -69,7 +69,10 @@ def _people(subjects: Sequence[Subject], basis: Basis, teams: Sequence[Team]) ->
         told = complete_basis(labelled, items)
     elif basis is Basis.AUDIT:
         status = "A random sample"
-        told = f"{checked}. Checking all would very likely (95%) give a figure within the range."
+        sampled = sum(each.audit_labels for each in subjects)
+        if len(subjects) == 1 and sampled < labelled:
+            checked += f", {sampled:,} of them for the sample"
+        told = f"{checked}. Checking them all would very likely give a figure within the range."
     elif labelled:
         is_under_way = any(each.audit_under_way for each in subjects)
         status = "Under way" if is_under_way else "Partial"
