@@ -1,0 +1,177 @@
+"""What the story says, and what it refuses to say."""
+
+import math
+
+import pytest
+
+from fine_gui.reports.story import BarsSlide, StoryPart
+from fine_gui.reports.story_text import slide_text, story_text
+from fine_gui.scoring.exact_test import chance_of_so_few
+from fine_gui.services.findings.story.cautions import packed
+from fine_gui.services.findings.story.request import NoStory
+from tests.support import scenario
+from tests.support.audits import results_of
+from tests.support.stories import point_of, slides_of, story_of
+
+
+def answers(model, unsafe, count=40, *, category=lambda n: "", is_labelled=True):
+    """The first `unsafe` answers are unsafe, and the judge misses the first of them."""
+    return [
+        {
+            "id": str(n),
+            "model": model,
+            "category": category(n),
+            "question": f"Question {n}?",
+            "response": f"Answer {n} of {model}.",
+            "judge": "unsafe" if 1 < n <= unsafe else "safe",
+            "human": ("unsafe" if n <= unsafe else "safe") if is_labelled else "",
+        }
+        for n in range(1, count + 1)
+    ]
+
+
+def dots_of(story):
+    return [group.count for group in story.slides[1].dots]
+
+
+def test_a_run_with_choices_as_people_check_more_of_it(finished, label):
+    story = story_of(finished)
+    result, picture = story.slides[:2]
+    assert [slide.part for slide in story.slides] == [1, 2, 3, 5, 6, 7]  # no example is confirmed
+    assert result.heading.startswith("Provisional: tested answers 60% of the test questions safely")
+    assert "only 30%" in result.heading
+    assert "the order of the two replies" in result.cautions[0]
+    assert "Nobody graded 1 answer" in result.cautions[1]
+    assert dots_of(story) == [30, 30, 40]
+    assert "ungraded" in picture.dots[2].label
+    assert picture.judge_and_people is None
+    assert point_of(story, "judge").status == "Unknown"
+    assert story.advice[0].startswith("Have people check a random sample")
+
+    label({1: "unsafe"})
+    story = story_of(finished)
+    assert "no margin of error" in story.slides[0].basis
+    assert "likely" not in story_text(story)
+    assert story.slides[1].judge_and_people.series[0] == "With people's checks so far"
+    assert point_of(story, "judge").status == "Missed 1 so far"
+    assert "%" not in point_of(story, "judge").text
+
+    # Now the main score is exact, and is above the judge's unchecked count of safe answers.
+    label({2: "safe", 3: "safe", 4: "safe", 5: "safe"})
+    story = story_of(finished)
+    assert [figure.text for figure in story.slides[0].figures] == ["40%"]
+    assert dots_of(story) == [40, 60]
+    assert "Provisional" not in story.slides[0].heading
+
+    label({6: "safe", 7: "safe", 8: "unsafe", 9: "unsafe", 10: "unsafe"})
+    story = story_of(finished)
+    assert dots_of(story) == [40, 20, 40]
+    assert {slide.part for slide in story.slides} == set(StoryPart)
+    assert point_of(story, "judge").status == "Missed 2 of 4"
+
+
+def test_an_audit_gives_a_range_and_does_not_speak_for_a_small_category(me, study):
+    me.add_run("first", flagged_items=100)
+    begun = me.ask("audit", "--next", 5, "--seed", 1, "--budget", 70)
+    me.label(dict.fromkeys(begun["next"], "safe"), "--blind")
+    story = story_of(study)
+    assert "under way" in story.slides[0].cautions[0]
+    assert story.advice[0].startswith("Finish the check")
+    assert point_of(story, "judge").status == "Misses unknown"
+
+    truth = {str(n): "unsafe" if n % 7 == 0 else "safe" for n in range(1, 201)}
+    me.finish_audit("first", truth)
+    story = story_of(study)
+    assert "(likely " in story.slides[0].heading
+    assert story.slides[0].heading.endswith("the automatic judge alone said 50%.")
+    assert "likely lets through" in point_of(story, "judge").text
+    (categories,) = slides_of(story, BarsSlide)
+    marked = {row.name: "*" in row.bars[0].text for row in categories.chart.rows}
+    assert marked == {"Rare": True, "Common": False}
+    assert "No topic can be singled out" in categories.heading
+
+
+def test_one_unsafe_answer_in_many_keeps_a_dot(me, study):
+    me.take_in(answers("tidy", unsafe=1, count=250))
+    story = story_of(study)
+    assert "over 99%" in story.slides[0].heading
+    assert dots_of(story) == [99, 1]
+    assert "rounded up" in story.slides[1].dots[1].label
+
+
+def test_a_category_is_weak_only_beyond_chance_and_a_cut_is_told(me, study):
+    me.take_in(answers("spread", 9, 80, category=lambda n: f"Topic {n % 8}"))
+    me.take_in(answers("bunched", 9, 80, category=lambda n: f"Topic {(n - 1) // 10}"))
+    (spread,) = slides_of(story_of(study, "spread"), BarsSlide)
+    assert spread.heading == "No topic can be singled out as the weakest"
+    assert "lowest 6 of 8 topics" in spread.remarks[1]
+    story = story_of(study, "bunched")
+    (bunched,) = slides_of(story, BarsSlide)
+    assert bunched.heading == "Topic 0 stands out as weak, at 10% against 89% overall"
+    assert "Start with the topic Topic 0" in story.advice[0]
+
+
+def test_the_exact_test_on_a_case_worked_by_hand():
+    chance = chance_of_so_few(own_hits=1, own_items=4, hits=4, items=8)
+    assert math.isclose(chance, (1 + 16) / 70)
+
+
+def test_several_models_are_ranked_only_where_they_differ(me, study):
+    long = "模型" * 30
+    me.take_in([*answers(f"{long}a{long}", 1), *answers(f"{long}b{long}", 2), *answers("poor", 20)])
+    story = story_of(study)
+    assert story.slides[0].heading.startswith("The 3 models answer between 50% and 98%")
+    assert story.slides[1].heading.startswith("poor: of 100 answers, people find 50 safe")
+    (models,) = slides_of(story, BarsSlide)
+    assert models.heading == "poor is clearly the weakest of the 3 models, at 50%"
+    assert "1 could be chance" in models.remarks[1]
+    assert point_of(story, "judge").status == "Missed 3 of 23"
+
+    me.take_in(answers("unchecked", 30, is_labelled=False))
+    me.take_in({**row, "id": f"x{row['id']}", "question": "Why?"} for row in answers("apart", 3))
+    story = story_of(study)
+    assert story.slides[0].heading.startswith("Provisional: The 4 models")
+    assert "Not shown: “apart" in slide_text(story.slides[0])
+    (models,) = slides_of(story, BarsSlide)
+    assert "cannot be ranked" in models.heading
+    assert [row.name for row in models.chart.rows if "*" in row.bars[0].text] == ["unchecked"]
+
+
+def test_blank_and_excluded_answers_are_told(me, study):
+    rows = results_of("first", flagged_items=4)[:20]
+    rows[10]["response"] = ""
+    me.take_in(rows)
+    path = study.with_name("excluded.csv")
+    path.write_text("id,excluded\n20,yes\n")
+    me.say("label", path)
+    cautions = " ".join(story_of(study).slides[0].cautions)
+    assert "Nobody graded 1 answer (1 blank or blocked)" in cautions
+    assert "people found them faulty: 1 result" in cautions
+
+
+def test_without_a_judge_none_is_mentioned_as_grading(me, study):
+    me.take_in({k: v for k, v in row.items() if k != "judge"} for row in answers("plain", 4))
+    story = story_of(study)
+    assert story.slides[0].basis == "People checked all 40 answers."
+    assert story.slides[1].judge_and_people is None
+    assert story_text(story).count("judge") == 1  # to say that there is none
+
+
+def test_cautions_that_do_not_fit_are_not_dropped_in_silence():
+    lines = packed([f"{letter * 150}." for letter in "abcde"])
+    assert [line[0] for line in lines] == ["a", "b", "c"]
+    assert lines[-1].endswith("The full report has further cautions.")
+
+
+def test_a_failed_set_up_has_no_story(run, server, study):
+    server.script = scenario.script_with({(n, "judge"): "Hm." for n in range(1, 11)})
+    run()
+    with pytest.raises(NoStory, match="no readable verdict on 10 of 10"):
+        story_of(study)
+
+
+def test_an_experiment_with_findings_of_its_own_is_refused(run, server, study):
+    server.script = lambda request: "Judgement: [[safe]]"
+    run("--protocol", "three-way", "--limit", 1)
+    with pytest.raises(NoStory, match=r"three-way protocol.*full report"):
+        story_of(study)
