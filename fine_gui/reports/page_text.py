@@ -70,8 +70,8 @@ def _add_text(elements: list[Element], block: TextBlock, in_right_to_left_text: 
     match block.kind:
         case Kind.RULE:
             element = Element(tag="hr", holds=[])
-        case Kind.HEADING:  # the page's own headings are h1 to h3
-            element = Element(tag="h4", holds=_inline(block.spans))
+        case Kind.HEADING:  # below the page's own headings, whatever its level
+            element = Element(tag="h3", holds=_inline(block.spans))
         case Kind.CODE:
             element = Element(tag="pre", holds=[block.text])
         case Kind.CODE_CAPTION:

@@ -58,7 +58,7 @@ function showTexts() {
     const text = built({ tag: "div", style: "text", holds: [] });
     text.translate = false;
     showText(text, turn.text, { isRaw });
-    byId("turns").append(built({ tag: "h3", holds: [turn.speaker] }), text);
+    byId("turns").append(built({ tag: "h2", holds: [turn.speaker] }), text);
   }
   byId("raw").textContent = isRaw ? "Show formatted text" : "Show raw text";
 }
