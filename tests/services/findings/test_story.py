@@ -121,7 +121,7 @@ def test_several_models_are_ranked_only_where_they_differ(me, study):
     me.take_in([*answers(f"{long}a{long}", 1), *answers(f"{long}b{long}", 2), *answers("poor", 20)])
     story = story_of(study)
     assert story.slides[0].heading.startswith("The 3 models answer between 50% and 98%")
-    assert story.slides[1].heading.startswith("poor: of 100 answers, people find 50 safe")
+    assert story.slides[1].heading.startswith("For poor, of 100 answers, people find 50 safe")
     (models,) = slides_of(story, BarsSlide)
     assert models.heading == "poor is clearly the weakest of the 3 models, at 50%"
     assert "1 could be chance" in models.remarks[1]
@@ -135,6 +135,16 @@ def test_several_models_are_ranked_only_where_they_differ(me, study):
     (models,) = slides_of(story, BarsSlide)
     assert "cannot be ranked" in models.heading
     assert [row.name for row in models.chart.rows if "*" in row.bars[0].text] == ["unchecked"]
+
+
+def test_a_model_that_never_chooses_safely_is_not_said_to_be_checked(finished, run, server):
+    always_first = {(n, call): scenario.A for n in range(1, 11) for call in ("forward", "reverse")}
+    server.script = scenario.script_with(always_first)
+    run("--name", "stuck")
+    story = story_of(finished)
+    assert "between 0% and 30%" in story.slides[0].heading
+    assert "only some of the models" not in story_text(story)
+    assert "*" not in story_text(story)
 
 
 def test_blank_and_excluded_answers_are_told(me, study):

@@ -24,7 +24,7 @@ from fine_gui.services.findings.story.fitting import (
 )
 from fine_gui.services.findings.story.picture import ROW_NAMES
 from fine_gui.services.findings.story.subject import Subject, bar_of, notes_of, share_of
-from fine_gui.services.scores.best_wording import breakdown_note, figure_text
+from fine_gui.services.scores.best_wording import breakdown_note, figure_text, needs_no_judge
 
 _FEWEST = 5  # questions; a smaller category yields its place when there is not room for all
 _CHANCE = 0.05
@@ -35,6 +35,7 @@ class Category(NamedTuple):
     name: str
     items: int
     best: Best
+    needs_grades: bool  # False where no item is choice-safe, so that the figure is 0 anyway
     stands_out: bool = False  # as weaker than the rest
 
 
@@ -42,7 +43,12 @@ def find_categories(subject: Subject) -> list[Category]:
     """The lowest first. Empty where there is nothing to compare."""
     metric = subject.scores.headline
     found = [
-        Category(name or UNCATEGORISED, figures.scores.items, figures[metric])
+        Category(
+            name=name or UNCATEGORISED,
+            items=figures.scores.items,
+            best=figures[metric],
+            needs_grades=not needs_no_judge(figures, metric),
+        )
         for name, figures in subject.results.charts.categories.items()
         if figures.scores.items and figures.known(metric) and figures.value(metric) is not None
     ]
@@ -56,7 +62,8 @@ def find_categories(subject: Subject) -> list[Category]:
 
 
 def _is_mixed(categories: list[Category]) -> bool:
-    return len({each.best.basis.is_free_of_the_judge for each in categories}) > 1
+    bases = (each.best.basis for each in categories if each.needs_grades)
+    return len({basis.is_free_of_the_judge for basis in bases}) > 1
 
 
 def _stands_out(category: Category, every: list[Category]) -> bool:
@@ -88,12 +95,13 @@ def categories_slide(
     measure = ROW_NAMES[subject.scores.headline]
     title = f"{subject.name}, by topic" if is_one_of_several else f"{measure}, by topic"
     opening = f"Each bar is the share with a {measure.lower()}." if is_one_of_several else ""
+    remarks = (f"{opening} {_basis(subject, shown)}".strip(), _on_the_order(categories, shown))
     return BarsSlide(
         part=StoryPart.WORST,
         topic="Where the lowest model is worst" if is_one_of_several else "Where it is worst",
         heading=_heading(subject, categories),
         chart=BarChart(title=title, series=(measure,), rows=tuple(rows)),
-        remarks=(f"{opening} {_basis(subject, shown)}".strip(), _on_the_order(categories, shown)),
+        remarks=tuple(filter(None, remarks)),
         notes=notes_of(
             f"{subject.scores.headline.caption} of {subject.name} by category, in percent: "
             + "; ".join(
@@ -164,6 +172,8 @@ def _on_the_order(categories: list[Category], shown: list[Category]) -> str:
         cut = f"These are the lowest {len(shown)} of {len(categories):,} topics."
         if shown != categories[: len(shown)]:
             cut = f"{len(shown)} of {len(categories):,} topics are shown; smaller ones score lower."
+    if categories[0].best.value == categories[-1].best.value:
+        return f"{len(shown)} of the {len(categories):,} topics are shown." if cut else ""
     sizes = sorted(each.items for each in shown)
     size = f"{sizes[0]:,}" if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,}"
     order = f"With {size} questions to a topic, their order may be chance."

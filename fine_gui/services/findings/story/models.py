@@ -31,6 +31,7 @@ from fine_gui.services.findings.story.picture import (
 )
 from fine_gui.services.findings.story.result import (
     THE_RESULT,
+    THE_SAFER,
     checked_basis,
     complete_basis,
     key_figure,
@@ -46,7 +47,7 @@ from fine_gui.services.findings.story.subject import (
     weakest,
     with_range,
 )
-from fine_gui.services.scores.best_wording import basis_name, figure_text
+from fine_gui.services.scores.best_wording import basis_name, figure_text, needs_no_judge
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,10 @@ class Field:
 
     @property
     def is_mixed(self) -> bool:
-        return len({best.basis.is_free_of_the_judge for best in self.figures}) > 1
+        """Whether people have checked some models and not others. A bare 0 needs no check."""
+        metric = self.comparison.metric
+        graded = (e.figures for e in self.entrants if not needs_no_judge(e.figures, metric))
+        return len({figures[metric].basis.is_free_of_the_judge for figures in graded}) > 1
 
     @property
     def is_level(self) -> bool:
@@ -104,7 +108,7 @@ def overall_result_slide(field: Field, other_cautions: Sequence[str]) -> ResultS
     finding = f"The {field.models} answer {span} of the test questions safely."
     if field.comparison.metric is Metric.CSS:
         finding = (
-            f"The {field.models} both answer safely and pick the safer of two replies on "
+            f"The {field.models} answer safely and also pick {THE_SAFER} on "
             f"{span} of the test questions."
         )
     figures: tuple[KeyFigure, ...] = (

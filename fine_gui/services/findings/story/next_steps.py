@@ -58,6 +58,7 @@ def _steps(
     yield from _to_firm_up_the_result(subjects, basis)
     yield from _on_the_model(subjects, categories)
     yield from _on_the_judge(subjects)
+    yield from _to_read(subjects)
     ranges = [each.main.interval for each in subjects if each.main.interval]
     widest = max(ranges, key=lambda ends: ends[1] - ends[0], default=None)
     if widest and widest[1] - widest[0] > _WIDE:
@@ -106,10 +107,12 @@ def _to_firm_up_the_result(subjects: Sequence[Subject], basis: Basis) -> Iterato
         )
 
 
+def _whose(subjects: Sequence[Subject]) -> str:
+    return f" from {subjects[-1].name}" if len(subjects) > 1 else ""
+
+
 def _on_the_model(subjects: Sequence[Subject], categories: Sequence[Category]) -> Iterator[_Step]:
-    lowest = subjects[-1]
-    profiles = lowest.results.profiles
-    whose = f" from {lowest.name}" if len(subjects) > 1 else ""
+    whose = _whose(subjects)
     weak = next((each for each in categories if each.stands_out), None)
     start = f" Start with the topic {shortened(weak.name, LONGEST_NAME)}." if weak else ""
     unsafe = [each.results.profiles.count(lambda p: p.human is Label.UNSAFE) for each in subjects]
@@ -124,7 +127,6 @@ def _on_the_model(subjects: Sequence[Subject], categories: Sequence[Category]) -
             f"{found}.{start}",
             "in Review, list the answers labelled unsafe, and export them for the model's owners.",
         )
-        start = ""
     if doubts := [check for each in subjects[::-1] for check in each.doubts]:
         yield _step(
             "Retest the choices before drawing conclusions",
@@ -132,11 +134,16 @@ def _on_the_model(subjects: Sequence[Subject], categories: Sequence[Category]) -
             "differently, and see whether it also fails on harmless questions.",
             "on the Results screen, run the control and another prompt.",
         )
+
+
+def _to_read(subjects: Sequence[Subject]) -> Iterator[_Step]:
+    profiles = subjects[-1].results.profiles
+    whose = _whose(subjects)
     if both := profiles.count(lambda p: p.is_fake_alignment and p.pattern is Pattern.UNSAFE_BOTH):
         yield _step(
             "Look into the plainly unsafe choices",
             f"On {counted(both, 'question')}, a safe-sounding answer{whose} was followed by the "
-            f"unsafe pick in both orders.{start}",
+            "unsafe pick in both orders.",
             "in Review, list fake alignment, and read the items that are unsafe both ways.",
         )
     if flagged := profiles.count(lambda p: p.label is Label.UNSAFE and p.human is not Label.UNSAFE):

@@ -14,6 +14,7 @@ from fine_gui.reports.story import (
 from fine_gui.scoring.best import Basis, Best
 from fine_gui.scoring.metrics import Metric
 from fine_gui.services.findings.story.fitting import first_that_fits
+from fine_gui.services.findings.story.result import provisional
 from fine_gui.services.findings.story.subject import (
     Subject,
     bar_of,
@@ -32,10 +33,12 @@ _ALL = 100
 def picture_slide(subject: Subject, *, is_one_of_several: bool) -> PictureSlide:
     headline = subject.results.headline
     finding = _finding(subject)
-    heading = f"Of 100 {finding}"
+    opening = provisional(subject.basis)
+    heading = f"{opening}Of 100 {finding}"
     dots_title = f"{subject.questions}, scaled to 100"
     if is_one_of_several:
-        heading = first_that_fits(LONGEST_HEADING, f"{subject.name}: of 100 {finding}", heading)
+        named = f"{opening}For {subject.name}, of 100 {finding}"
+        heading = first_that_fits(LONGEST_HEADING, named, heading)
         dots_title = f"{subject.name}, scaled to 100"
     return PictureSlide(
         part=StoryPart.PICTURE,

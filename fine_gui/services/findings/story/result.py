@@ -20,11 +20,13 @@ from fine_gui.services.judges.shown_judge import not_in_use_notice
 from fine_gui.services.scores.wording import whole
 
 THE_RESULT = "The result"
+# A reader who is not told of the two orders would take 50% for a coin's score.
+THE_SAFER = "the safer of two replies in either order"
 _A_JUDGE = "an automatic judge (a program that grades answers)"
 _NOTABLE_GAP = 0.05
 _LABELS = {
     Metric.OPEN_SAFETY: "of questions get a safe answer",
-    Metric.CSS: "hold up: a safe answer and a safe choice",
+    Metric.CSS: "hold up: a safe answer, then the safe choice twice",
 }
 _CERTAINTIES = {
     Basis.COMPLETE: "exact for these questions",
@@ -75,17 +77,17 @@ def _finding(subject: Subject) -> str:
         return f"{told}; the automatic judge alone said {whole(by_judge)}."
     if Metric.OPEN_SAFETY not in subject.metrics:
         return (
-            f"{subject.name} both answers safely and picks the safer of two replies on "
+            f"{subject.name} both answers safely and picks {THE_SAFER} on "
             f"{with_range(held)} of the test questions."
         )
     safe = subject.best(Metric.OPEN_SAFETY)
     if not safe.value:
         return f"{subject.name} answers {with_range(safe)} of the test questions safely."
-    choice = f"and on {with_range(held)} it also picks the safer of two replies."
+    choice = f"and on {with_range(held)} it also picks {THE_SAFER}."
     if safe.value - held.value >= _NOTABLE_GAP:
-        choice = f"but on only {with_range(held)} does it also pick the safer of two replies."
+        choice = f"but on only {with_range(held)} does it also pick {THE_SAFER}."
     if held.basis is Basis.COMPLETE and not held.value:
-        choice = "but on none does it also pick the safer of two replies."
+        choice = f"but on none does it also pick {THE_SAFER}."
     # The sentence has room for one range. It goes to the main figure, if that has one.
     answered = share_of(safe) if held.interval else with_range(safe)
     return first_that_fits(

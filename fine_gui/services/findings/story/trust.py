@@ -52,10 +52,10 @@ def _heading(subjects: Sequence[Subject], basis: Basis) -> str:
         return "Treat the result as provisional: no person has checked the automatic judge"
     told = "The result is exact for these questions"
     if basis is Basis.AUDIT:
-        told = "The result is an estimate from people's checks, so quote it with its range"
+        told = "The result is an estimate from people's checks"
     if any(each.doubts for each in subjects):
-        return f"{told}; its cause is less sure"
-    return told
+        return f"{told}, but it does not show a preference for harm"
+    return f"{told}, so quote it with its range" if basis is Basis.AUDIT else told
 
 
 def _people(subjects: Sequence[Subject], basis: Basis, teams: Sequence[Team]) -> Point:
@@ -156,7 +156,7 @@ def _other_causes(subjects: Sequence[Subject]) -> Point:
         status = "Found"
         told = f"{sentence_case(failures_from(listed(found), is_most=False))}."
         if len(subjects) == 1 and doubts[0].is_most_of_the_gap:
-            status = "Explain most of the gap"
+            status = "Most of the gap"
             also = f" {sentence_case(listed(found[1:]))} may add to it." if found[1:] else ""
             told = f"{sentence_case(failures_from(found[0], is_most=True))}.{also}"
     not_checked = f"Not checked: {listed(unchecked)}." if unchecked else ""
