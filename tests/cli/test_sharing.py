@@ -144,11 +144,16 @@ def test_a_warm_up_and_its_sample_take_one_round(cli, study):
     assert state["low"] <= 0.9 <= state["high"]
 
 
-def test_a_margin_gets_some_items_to_spare_but_only_once(owner):
+def test_a_margin_gets_items_to_spare_and_may_end_without_them(owner):
     forecast = owner.ask("audit", "--margin", 12)["expected_labels"]
     page = owner.share("--to", "legal")["legal"]
     assert len(page) == forecast + 10 < 80
     assert "out already" in owner.refusal(owner.folder, "--to", "clinic")
+    passed = [item for item in page if int(item) % 4]
+    owner.hear_from("legal", set(page) - {passed[-2]})
+    state = owner.ask("audit")
+    assert (state["done"], state["waiting_for"], state["labels_waiting"]) == (True, {}, 1)
+    assert "reached its goal without 1 saved label" in state["notices"][0]
 
 
 def test_a_list_is_given_out_once_but_for_a_second_opinion(owner):

@@ -82,7 +82,7 @@ def handle(options: Namespace) -> int:
     goal = state.audit.goal
     report = audit_report(state, view, figures)
     outlook = auditing.outlook(state.audit.frame, goal, may_warm_up=state.is_warming_up)
-    of_waiting = waiting_notices(state, view.labels)
+    of_waiting = [] if state.estimate.done else waiting_notices(state, view.labels)
     for notice in report["notices"]:
         if notice not in of_waiting:  # those come last, where they do not scroll away
             warn(notice)

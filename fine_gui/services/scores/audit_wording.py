@@ -12,7 +12,7 @@ from fine_gui.services.audit.audit_states import AuditState
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.scores.best_figures import BestFigures
 from fine_gui.services.scores.best_wording import figure_text
-from fine_gui.services.scores.waiting_wording import waiting_notices, waiting_report
+from fine_gui.services.scores.waiting_wording import pages_sentence, waiting_notices, waiting_report
 from fine_gui.services.studies import find_judge
 
 WARMING_UP = "First come the answers that are hardest to judge. The range comes later."
@@ -265,7 +265,7 @@ def sample_sentence(state: AuditState, view: Snapshot) -> str:
             f" Before the draw, the audit dealt the {counted(warm_up, 'answer')} that seemed "
             "hardest to judge. Each of those counts for itself alone."
         )
-    return told
+    return f"{told} {pages_sentence(state)}".strip()
 
 
 def _ids(view: Snapshot, positions: Iterable[int]) -> list[str]:

@@ -21,10 +21,9 @@ def whose_items(waiting: Waiting) -> str:
 
 
 def waiting_notices(state: AuditState, labels: Labels) -> list[str]:
-    """None for a finished audit, which waits for nobody."""
-    if state.estimate.done:
-        return []
     waiting = waiting_for(state.audit, labels)
+    if state.estimate.done:  # it waits for nobody
+        return [_unused_sentence(waiting)] if waiting.behind else []
     sentences = []
     if waiting.out:
         sentences.append(f"The audit is waiting for {whose_items(waiting)}.")
@@ -48,12 +47,30 @@ def _behind_sentence(waiting: Waiting) -> str:
     return f"{saved} once some earlier items are labelled. Those are dealt or shared next."
 
 
+def _unused_sentence(waiting: Waiting) -> str:
+    whose = f" from {_joined(waiting.held_up_by)}" if waiting.held_up_by else ""
+    return (
+        f"The audit reached its goal without {counted(waiting.behind, 'saved label')}, which will "
+        f"join its sample if some earlier items{whose} are labelled."
+    )
+
+
+def pages_sentence(state: AuditState) -> str:
+    """For the report. Empty if none of the audit's items was on a page."""
+    on_pages = held_positions(state.audit).intersection(state.audit.all_dealt)
+    if not on_pages:
+        return ""
+    return (
+        f"{counted(len(on_pages), 'answer')} went out on labelling pages, which hold no verdict "
+        "and nobody else's label."
+    )
+
+
 def waiting_report(state: AuditState, labels: Labels) -> dict[str, Any]:
     """For `--json`."""
-    if state.estimate.done or state.is_void:
-        return {"waiting_for": {}, "labels_waiting": 0}
     waiting = waiting_for(state.audit, labels)
-    return {"waiting_for": waiting.by_person, "labels_waiting": waiting.behind}
+    has_ended = state.estimate.done or state.is_void
+    return {"waiting_for": {} if has_ended else waiting.by_person, "labels_waiting": waiting.behind}
 
 
 def _joined(names: Sequence[str]) -> str:
