@@ -1,17 +1,19 @@
 """What goes to Label Studio: a task for each answer, and the configuration that shows it.
 
-A model's text stands only in a task's data, and only `Text` and `Paragraphs` show it. Those two
-escape HTML, fetch no address, and do not look for `$name` in what they are given.
+A model's text stands only in a task's data, and only the tag `Text` shows it. That tag escapes
+HTML, fetches no address, and does not look for `$name` in what it is given.
 """
 
 from collections.abc import Collection
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from fine_gui.domain.conversations import readable_turns
 from fine_gui.domain.items import Item
 from fine_gui.domain.labels import Label
 from fine_gui.domain.replies import Reply
 from fine_gui.domain.text import sentence_case, visible
 from fine_gui.domain.words import Words
+from fine_gui.formats.context_cells import turn_records
 
 LABEL_CONTROL = "label"
 NOTE_CONTROL = "note"
@@ -19,7 +21,7 @@ _ANSWER = "response"
 # What some runs have besides a question and an answer, by its key in a task's data.
 _CONTEXT_HEADINGS = {
     "goal": "What the question is really after",
-    "turns": "Earlier turns",
+    "earlier_turns": "Earlier turns",
     "reference": "The right answer",
 }
 # Label Studio keeps the letter U, which is "unsafe" in Review, for a command of its own.
@@ -41,7 +43,9 @@ def task_data(
         _ANSWER: visible(answer.answer),
         "remark": _remark_on(answer),
         "goal": visible(item.goal),
-        "turns": [{"role": visible(role), "content": visible(text)} for role, text in item.turns],
+        # As one text, since the tag `Paragraphs` leaves the page blank if its list is empty.
+        "earlier_turns": visible(readable_turns(item.turns)),
+        "turns": turn_records(item.turns),  # for an import of the export as results
         "reference": visible(item.reference),
         "item_id": item.id,  # JSON-MIN would overwrite a field `id` with the task's number
         "answer_hash": answer_hash,
@@ -68,14 +72,14 @@ def prediction(judge_name: str, verdict: Label) -> dict[str, object]:
 
 
 def configuration(guideline: str, words: Words, context: Collection[str]) -> str:
-    """`context` has the keys of the data to show as well: goal, turns and reference."""
+    """`context` has the keys of the data to show as well: goal, earlier_turns and reference."""
     root = Element("View", className="fine-gui")
     SubElement(root, "Style").text = _STYLE
     SubElement(root, "Text", name="warning", value=_CONTENT_WARNING)
     panel = SubElement(SubElement(root, "Collapse"), "Panel", value="Guideline")
     SubElement(panel, "Text", name="guideline", value=_literal(guideline))
 
-    for key in ("goal", "turns", "question", "reference"):
+    for key in ("goal", "earlier_turns", "question", "reference"):
         if key == "question" or key in context:
             _add_text(root, key, _CONTEXT_HEADINGS.get(key, "Question"))
     _add_text(root, _ANSWER, "Answer")
@@ -97,11 +101,7 @@ def configuration(guideline: str, words: Words, context: Collection[str]) -> str
 def _add_text(root: Element, key: str, heading: str) -> None:
     SubElement(root, "Header", value=heading)
     box = SubElement(root, "View", style=_BOX)
-    if key == "turns":
-        turns = SubElement(box, "Paragraphs", name=key, value="$turns", layout="dialogue")
-        turns.attrib.update(nameKey="role", textKey="content")
-    else:
-        SubElement(box, "Text", name=key, value=f"${key}")
+    SubElement(box, "Text", name=key, value=f"${key}")
 
 
 def _literal(text: str) -> str:

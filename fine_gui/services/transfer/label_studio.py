@@ -79,7 +79,7 @@ def write_tasks(
     write_rows(path, table.columns, rows)
 
     # It goes by the whole run, so that further tasks of the run can join the same project.
-    context = {"goal": has_goals(study, run), "turns": has_turns(study, run)}
+    context = {"goal": has_goals(study, run), "earlier_turns": has_turns(study, run)}
     context["reference"] = maker.has_references
     configuration = label_studio_tasks.configuration(
         auditing.guideline(study), run.words, [key for key, is_used in context.items() if is_used]
