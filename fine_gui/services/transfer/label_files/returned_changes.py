@@ -1,0 +1,163 @@
+"""Compares the files that labelling pages sent back with the study. Nothing is written here."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from fine_gui.domain.labels import Action, LabelEdit, LabelEvent, Picked, in_order
+from fine_gui.domain.text import counted, timestamp
+from fine_gui.services.studies import Study
+from fine_gui.services.tasks import Task
+from fine_gui.services.transfer.label_files.matching import RunItems
+from fine_gui.services.transfer.label_files.page_entries import PageEntries
+from fine_gui.services.transfer.label_files.planning import effect_of, note_reopened_audits
+from fine_gui.services.transfer.label_files.preview import Changes, Effect, PlannedEdit, RowEffect
+from fine_gui.services.transfer.label_files.returned_files import ReturnedFile, ReturnedRow
+from fine_gui.services.transfer.label_files.stances import NOTHING, Said, Voice
+from fine_gui.services.transfer.label_files.wishes import Wish, described
+from fine_gui.storage.label_files import PageEntry, applied_files
+from fine_gui.storage.shares import list_pages
+
+_PARTS = {"label": Action.LABEL, "note": Action.NOTE}  # by their field in `Said`
+_SOONEST_LABEL = timedelta(seconds=1)  # after its page was made, whatever a slow clock says
+
+
+@dataclass(kw_only=True)
+class ReturnedChanges(Changes):
+    files: Sequence[ReturnedFile]
+    # They are stored even if no label changes, or an earlier file could then pass for news.
+    new_entries: list[PageEntry] = field(default_factory=list)
+
+
+def compare_returned(study: Study, files: Sequence[ReturnedFile], task: Task) -> ReturnedChanges:
+    planner = _ReturnPlanner(study, files, task)
+    by_subject: defaultdict[tuple[str, int, str], list[ReturnedRow]] = defaultdict(list)
+    for file in files:
+        for row in file.rows:
+            by_subject[row.run.id, row.position, row.page.person].append(row)
+    for rows in by_subject.values():
+        task.check()
+        planner.add(rows)
+    changes = planner.changes
+    changes.notices += _notices(files, planner.late)
+    note_reopened_audits(study, changes, task)
+    return changes
+
+
+def _notices(files: Sequence[ReturnedFile], late: Counter[str]) -> Iterator[str]:
+    for file in files:
+        if not file.rows:
+            yield f"{file.name} holds no label: {file.page.person} sent it before giving any."
+    for person, count in late.items():
+        yield (
+            f"{person} has labelled {counted(count, 'item')} that had been handed over. "
+            "Those labels are kept, and count beside anyone else's."
+        )
+
+
+class _ReturnPlanner:
+    def __init__(self, study: Study, files: Sequence[ReturnedFile], task: Task) -> None:
+        task.report("Reading the study")
+        runs = {file.run.id: file.run for file in files}
+        pages = [page for run_id in runs for page in list_pages(study, run_id)]
+        runs |= {row.run.id: row.run for file in files for row in file.rows}
+        self.changes = ReturnedChanges(files=files, runs=list(runs.values()))
+        self.late: Counter[str] = Counter()  # labels on items that were handed over, by person
+        self._applied = [file for file in applied_files(study) if file.page_entries]
+        self._entries = PageEntries(pages, self._applied)
+        self._now = timestamp()
+        self._items = {}
+        for run in runs.values():
+            task.check()
+            run.require_writable()
+            self._items[run.id] = RunItems(study, run)
+
+    def add(self, rows: Sequence[ReturnedRow]) -> None:
+        """The rows are all that the files say of one item in one person's name."""
+        row = max(rows, key=lambda each: each.entry.changed_at)
+        person = row.page.person
+        view = self._items[row.run.id].view
+        outcome = view.outcomes[row.position]
+        voice = Voice(person, adjudication=False)
+        own = [each for each in in_order(view.own_history(row.position)) if Voice.of(each) == voice]
+        now = Said.by(voice, reversed(own))
+        # A label that is taken back on the page gives way to the one that they had before it.
+        at_first = Said.by(voice, reversed(self._given_before_the_page(own, row)))
+
+        had_sent = self._entries.said(outcome.answer_id, person)
+        news = [each.entry for each in rows if self._entries.add(each.entry, self._now)]
+        has_sent = self._entries.said(outcome.answer_id, person)
+        self.changes.new_entries += news
+        expected = had_sent.merged_over(at_first)
+        wanted = has_sent.merged_over(at_first)
+
+        after = now
+        is_in_conflict = False
+        for part, action in _PARTS.items():
+            value = getattr(wanted, part)
+            if value in (getattr(expected, part), getattr(now, part)):
+                continue
+            was_set_since = bool(own) and own[-1].set_at(action) > row.page.made_at
+            if was_set_since and getattr(now, part) != getattr(expected, part):
+                is_in_conflict = True
+            else:
+                after = after._replace(**{part: value})
+
+        def tell(effect: Effect, detail: str = "") -> None:
+            told = RowEffect(effect, row.file_name, outcome.id, row.run.name, person, detail)
+            self.changes.effects.append(told)
+
+        written = Said(label=row.entry.label, note=row.entry.note)
+        if after != now:
+            self._plan_edit(row, now, after)
+            tell(*effect_of(Wish(voice, after, is_whole=True), now, outcome))
+        if is_in_conflict:
+            tell(
+                Effect.CONFLICT,
+                f"the file has {described(written)}, but in the study they have since changed it "
+                f"to {described(now)}. The study's stays.",
+            )
+        if after != now or is_in_conflict:
+            return
+        if written == NOTHING:
+            self.changes.blank_rows += 1
+        elif written.merged_over(now) == now:
+            tell(Effect.UNCHANGED)
+        elif written.merged_over(has_sent) != has_sent:
+            tell(Effect.IGNORED, f"a later file of theirs has {described(has_sent)}.")
+        else:
+            tell(Effect.UNCHANGED, f"they have since changed it to {described(now)}, which stays.")
+
+    def _given_before_the_page(
+        self, own: Sequence[LabelEvent], row: ReturnedRow
+    ) -> list[LabelEvent]:
+        return [
+            event
+            for event in own
+            if event.created_at <= row.page.made_at
+            and not any(file.added(event) for file in self._applied)
+        ]
+
+    def _plan_edit(self, row: ReturnedRow, now: Said, after: Said) -> None:
+        items = self._items[row.run.id]
+        person = row.page.person
+        soonest = timestamp(datetime.fromisoformat(row.page.made_at) + _SOONEST_LABEL)
+        edit = LabelEdit(
+            id="",  # the file's record numbers them
+            answer_id=items.view.outcomes[row.position].answer_id,
+            annotator=person,
+            action=Action.NOTE if after.label is now.label else Action.LABEL,
+            value=after.label,
+            note=after.note,
+            verdict_visible=False,
+            picked=Picked.AUDIT if row.position in items.dealt else Picked.FILE,
+            # So that the later file also wins if two are applied to two copies, which are merged.
+            # Storage brings a time in the future back to now.
+            given_at=max(row.entry.changed_at, soonest),
+        )
+        seen = len(items.view.own_history(row.position))
+        self.changes.edits.append(PlannedEdit(row.run.id, row.position, edit, seen))
+        self.changes.count(person, now, after)
+        if row.is_handed_over and after.label and not now.label:
+            self.late[person] += 1

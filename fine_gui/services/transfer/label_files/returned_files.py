@@ -1,0 +1,102 @@
+"""Reads the files that labelling pages send back, and finds the answers that they are about."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.runs import Run
+from fine_gui.domain.shares import ReturnedLabels
+from fine_gui.domain.text import counted, excerpt, storable
+from fine_gui.formats.returned_labels import read_returned_labels
+from fine_gui.services.studies import RunIsRemoved, Study, run_lists
+from fine_gui.storage.label_files import PageEntry, places_of
+from fine_gui.storage.shares import StoredPage, find_page
+
+_FILES_NAMED = 3
+
+
+class ReturnedRow(NamedTuple):
+    """One entry of a returned file, with its place in the study."""
+
+    entry: PageEntry
+    file_name: str
+    page: StoredPage
+    run: Run
+    position: int
+    is_handed_over: bool
+
+
+class ReturnedFile(NamedTuple):
+    name: str
+    page: StoredPage
+    run: Run  # the page's
+    rows: list[ReturnedRow]
+
+
+def open_returned_file(study: Study, path: Path) -> ReturnedFile:
+    """The study's own record of the page decides the run, the answers and the person."""
+    name = storable(path.name)
+    returned = read_returned_labels(path)
+    page = _page_of(study, returned, name)
+    items = {item.key: item for item in page.items}
+    # A merge may have moved an answer to a run of its own, and its label goes with it.
+    places = places_of(study, (item.answer_id for item in page.items))
+    runs = _runs_by_id(study, {page.run_id, *(run_id for run_id, _ in places.values())})
+    rows = []
+    for said in returned.labels:
+        item = items.get(said.key)
+        if item is None or item.answer_id not in places:
+            raise FineError(
+                f"{name} labels other answers than those that {page.person} was given. Ask them "
+                "to press “Send back” again, and to send the new file as it is."
+            )
+        run_id, position = places[item.answer_id]
+        entry = PageEntry(
+            page_id=page.id,
+            key=said.key,
+            browser_id=returned.browser_id,
+            changed_at=said.changed_at,
+            label=said.label,
+            note=said.note if said.note.strip() else "",
+        )
+        rows.append(ReturnedRow(entry, name, page, runs[run_id], position, item.is_handed_over))
+    return ReturnedFile(name, page, runs[page.run_id], rows)
+
+
+def _page_of(study: Study, returned: ReturnedLabels, name: str) -> StoredPage:
+    person = excerpt(returned.person)
+    page = find_page(study, returned.page_id)
+    if page is None:
+        raise FineError(
+            f"{name} labels other answers: the page on which {person} gave them was not written "
+            f"from {study.name}. Apply it to the study that the page came from. If that is a copy "
+            "of this one, you can also merge it first."
+        )
+    if returned.person != page.person:
+        raise FineError(
+            f"{name} says that it is from “{person}”, but its page was written for "
+            f"“{page.person}”, so it was changed on the way. Ask for the file again."
+        )
+    return page
+
+
+def _runs_by_id(study: Study, run_ids: set[str]) -> dict[str, Run]:
+    runs, removed = run_lists(study)
+    for run in removed:
+        if run.id in run_ids:
+            raise RunIsRemoved(study, run, removed)
+    return {run.id: run for run in runs}
+
+
+def name_for(files: Sequence[ReturnedFile]) -> str:
+    """What messages call files that are applied, and taken back, together."""
+    names = list(dict.fromkeys(file.name for file in files))
+    if len(names) > _FILES_NAMED:
+        return f"{names[0]} and {counted(len(names) - 1, 'more file')}"
+    return joined_with_and(names)
+
+
+def joined_with_and(words: Sequence[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
