@@ -1,6 +1,7 @@
 """`fine-gui label`: apply a file of labels, all or nothing."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from fine_gui.cli import flags
 from fine_gui.cli.command import Command
@@ -10,6 +11,8 @@ from fine_gui.domain.errors import FineError
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted
 from fine_gui.services.review.labelling import annotator_name
+from fine_gui.services.shares import returning
+from fine_gui.services.shares.returning import ReturnedChanges
 from fine_gui.services.studies import Study, find_run
 from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.label_files.applying import (
@@ -22,6 +25,8 @@ from fine_gui.services.transfer.label_files.applying import (
     preview_label_file,
     read_label_file,
 )
+from fine_gui.services.transfer.label_files.preview import Changes
+from fine_gui.services.transfer.label_files.reading import only_table
 from fine_gui.services.transfer.label_files.undoing import preview_undo, undo_label_file
 
 _ROWS_WARNED_OF = 20
@@ -29,14 +34,15 @@ _ROWS_WARNED_OF = 20
 
 def add_flags(parser: ArgumentParser) -> None:
     flags.add_study_and_run(parser)
-    file = parser.add_argument(
-        "file",
-        type=flags.path,
+    parser.add_argument(
+        "files",
+        nargs="*",
+        default=[],
         metavar="FILE",
-        help="an export, or a table with id and any of label, note, annotator, mark, tags, "
+        help="what labelling pages sent back (several at once too); or one export, Label Studio's "
+        "JSON export, or a table with id and any of label, note, annotator, mark, tags, "
         "human_forward, human_reverse, excluded and exclusion_reason; none with --undo",
     )
-    file.required = False  # with nargs="?", a flag could not stand between STUDY and FILE
     parser.add_argument(
         "--annotator",
         metavar="NAME",
@@ -54,26 +60,75 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def handle(options: Namespace) -> int:
-    if options.undo and (options.file or options.blind or options.adjudicate):
+    if options.undo and (options.files or options.blind or options.adjudicate):
         raise FineError("--undo takes back the last file, so it takes no FILE and no flag for one.")
-    if not (options.undo or options.file):
+    if not (options.undo or options.files):
         raise FineError("Name a FILE of labels, or give --undo. See fine-gui label --help.")
+    paths = [flags.path(each) for each in options.files]
     with opened(options.study) as study:
         if options.undo:
             _undo(study, options)
+        elif returning.are_from_pages(paths):
+            _apply_returned(study, paths, options)
         else:
-            _apply(study, options)
+            _apply_table(study, only_table(paths), options)
     if not options.dry_run:
         back_up_or_warn(options.study)
     return 0
 
 
-def _apply(study: Study, options: Namespace) -> None:
-    preview = _preview(study, options)
+def _apply_returned(study: Study, paths: list[Path], options: Namespace) -> None:
+    changes = returning.preview_returned(study, paths, Task())
+    _require_fitting_flags(study, changes, options)
+    report = _report(changes, is_applied=not options.dry_run)
+    report["files"] = [
+        {"file": file.name, "person": file.page.person, "run": file.run.name}
+        for file in changes.files
+    ]
+    if options.dry_run and options.json:
+        print_json(report)
+        return
+    if options.dry_run:
+        _print_preview(changes, changes.name)
+        return
+    applied = returning.apply_returned(study, changes, annotator_name(None), Task())
+    _warn_of_what_is_left_out(changes)
+    standings = returning.standings_after(study, changes)
+    if options.json:
+        print_json({**report, "standing": [standing.report() for standing in standings]})
+        return
+    say(applied.sentence())
+    for standing in standings:
+        for paragraph in standing.paragraphs:
+            say(paragraph)
+
+
+def _require_fitting_flags(study: Study, changes: ReturnedChanges, options: Namespace) -> None:
+    """A page says whose labels they are and for which run. A flag may only say the same."""
+    if options.adjudicate:
+        raise FineError(
+            "Labels from a page were given blind, so they cannot overrule other people's. "
+            "Leave out --adjudicate."
+        )
+    for file in changes.files:
+        if options.annotator is not None and annotator_name(options.annotator) != file.page.person:
+            raise FineError(
+                f"{file.name} holds the labels of {file.page.person}, for whom its page was "
+                "written. Leave out --annotator."
+            )
+        if options.run is not None and find_run(study, options.run).id != file.run.id:
+            raise FineError(
+                f"{file.name} labels other answers: those of “{file.run.name}”. Leave out --run, "
+                "and it goes there."
+            )
+
+
+def _apply_table(study: Study, path: Path, options: Namespace) -> None:
+    preview = _preview(study, path, options)
     if options.dry_run and options.json:
         print_json(_report(preview, is_applied=False))
     elif options.dry_run:
-        _print_preview(preview)
+        _print_preview(preview, preview.file.name)
     else:
         applied = apply_preview(study, preview, annotator_name(None), Task())
         _warn_of_what_is_left_out(preview)
@@ -94,7 +149,7 @@ def _say_whose_labels_they_became(preview: Preview) -> None:
         )
 
 
-def _preview(study: Study, options: Namespace) -> Preview:
+def _preview(study: Study, path: Path, options: Namespace) -> Preview:
     is_named = options.annotator is not None
     labeller = Labeller(
         name=annotator_name(options.annotator),
@@ -105,7 +160,7 @@ def _preview(study: Study, options: Namespace) -> Preview:
         adjudicates=options.adjudicate,
     )
     target = Target(find_run(study, options.run), is_chosen=options.run is not None)
-    file = read_label_file(options.file, options.encoding)
+    file = read_label_file(path, options.encoding)
     try:
         return preview_label_file(study, file, target, labeller, Task())
     except WhichRun as question:
@@ -120,16 +175,16 @@ def _run_flag(run: Run) -> str:
     return command_line("--run", name).removeprefix("fine-gui ")
 
 
-def _print_preview(preview: Preview) -> None:
+def _print_preview(preview: Changes, name: str) -> None:
     for row in preview.worth_showing():
         say(row.sentence())
     for notice in preview.notices:
         say(notice)
-    say(f"{preview.file.name} in {preview.run_names()}: {preview.summary()}")
+    say(f"{name} in {preview.run_names()}: {preview.summary()}")
     say("This was a dry run: nothing was saved.")
 
 
-def _warn_of_what_is_left_out(preview: Preview) -> None:
+def _warn_of_what_is_left_out(preview: Changes) -> None:
     left_out = [row for row in preview.worth_showing() if row.is_left_out]
     for row in left_out[:_ROWS_WARNED_OF]:
         warn(row.sentence())
@@ -139,7 +194,7 @@ def _warn_of_what_is_left_out(preview: Preview) -> None:
         warn(notice)
 
 
-def _report(preview: Preview, is_applied: bool) -> dict[str, object]:
+def _report(preview: Changes, is_applied: bool) -> dict[str, object]:
     counts = preview.counts()
     return {
         "run": preview.runs[0].name,
@@ -185,4 +240,5 @@ COMMAND = Command(
     add_flags=add_flags,
     handle=handle,
     order=50,
+    trailing_list="files",
 )

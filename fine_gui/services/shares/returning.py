@@ -5,7 +5,7 @@ Files that are given together are one step: all are applied or none, and one und
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.runs import Run
@@ -13,8 +13,7 @@ from fine_gui.domain.text import counted
 from fine_gui.formats.returned_labels import is_returned_labels
 from fine_gui.services.audit.audit_states import AuditState
 from fine_gui.services.review.run_view import Snapshot, load_view
-from fine_gui.services.scores.audit_overview import audit_overview
-from fine_gui.services.scores.audit_summaries import summarise_audit
+from fine_gui.services.shares.audit_standing import audit_standing
 from fine_gui.services.shares.status import PersonsShare, shares_of
 from fine_gui.services.studies import RunIsRemoved, Study
 from fine_gui.services.tasks import Task
@@ -23,12 +22,7 @@ from fine_gui.services.transfer.label_files.returned_changes import (
     ReturnedChanges,
     compare_returned,
 )
-from fine_gui.services.transfer.label_files.returned_files import (
-    ReturnedFile,
-    joined_with_and,
-    name_for,
-    open_returned_file,
-)
+from fine_gui.services.transfer.label_files.returned_files import ReturnedFile, open_returned_file
 
 __all__ = [
     "ReturnedChanges",
@@ -37,7 +31,6 @@ __all__ = [
     "are_from_pages",
     "preview_returned",
     "standings_after",
-    "whose_labels",
 ]
 
 
@@ -48,6 +41,13 @@ class Standing(NamedTuple):
     shares: list[PersonsShare]  # everyone's
     audit: AuditState | None
     paragraphs: list[str]
+
+    def report(self) -> dict[str, Any]:
+        audit = None
+        if self.audit:
+            audit = {"done": self.audit.estimate.done, "labelled": self.audit.estimate.labelled}
+        shares = [share.report() for share in self.shares]
+        return {"run": self.run.name, "shares": shares, "audit": audit, "text": self.paragraphs}
 
 
 def are_from_pages(paths: Sequence[Path]) -> bool:
@@ -66,7 +66,7 @@ def preview_returned(study: Study, paths: Sequence[Path], task: Task) -> Returne
             if len(paths) == 1:
                 raise
             raise FineError(
-                f"{error} None of the {len(paths):,} files was applied. Apply the others without it."
+                f"{error} No file was applied. Apply the others without this one."
             ) from error
     return compare_returned(study, files, task)
 
@@ -75,16 +75,11 @@ def apply_returned(study: Study, changes: ReturnedChanges, applied_by: str, task
     return save_changes(
         study,
         changes,
-        name=name_for(changes.files),
+        name=changes.name,
         page_entries=changes.new_entries,
         applied_by=applied_by,
         task=task,
     )
-
-
-def whose_labels(changes: ReturnedChanges) -> str:
-    people = list(dict.fromkeys(file.page.person for file in changes.files))
-    return f"Blind labels by {joined_with_and(people)}, for {changes.run_names()}."
 
 
 def standings_after(study: Study, changes: ReturnedChanges) -> list[Standing]:
@@ -94,12 +89,13 @@ def standings_after(study: Study, changes: ReturnedChanges) -> list[Standing]:
         files = [file for file in changes.files if file.run.id == run.id]
         view = load_view(study, run).snapshot()
         shares = shares_of(study, view)
-        audit, of_the_audit = _audit_behind(study, view, files)
-        of_the_people = " ".join(_what_is_back(shares, files, view))
-        paragraphs = [text for text in (of_the_people, of_the_audit) if text]
+        audit = audit_standing(study, view, [file.page for file in files])
+        paragraphs = [" ".join(_what_is_back(shares, files, view))]
+        if audit:
+            paragraphs.append(audit.text)
         if len(runs) > 1:
             paragraphs[0] = f"In “{run.name}”: {paragraphs[0]}"
-        standings.append(Standing(run, shares, audit, paragraphs))
+        standings.append(Standing(run, shares, audit.state if audit else None, paragraphs))
     return standings
 
 
@@ -112,18 +108,3 @@ def _what_is_back(
             yield f"{share.person} has sent back {share.back:,} of {counted(share.given, 'item')}."
     if conflicts := sum(outcome.in_conflict for outcome in view.outcomes):
         yield f"People differ on {counted(conflicts, 'item')}."
-
-
-def _audit_behind(
-    study: Study, view: Snapshot, files: Sequence[ReturnedFile]
-) -> tuple[AuditState | None, str]:
-    """The newest audit that dealt their items or is under way, and how it stands."""
-    overview = audit_overview(study, view)
-    audit_ids = {file.page.audit_id for file in files}
-    for state in reversed(overview.states):
-        if state.audit.first_id in audit_ids or not (state.estimate.done or state.is_void):
-            summary = summarise_audit(state, view, overview.figures)
-            opening = "The audit is finished: " if summary.found else ""
-            sentences = [f"{opening}{summary.headline}.", *summary.details[:1], *summary.notices]
-            return summary.state, " ".join(sentences)
-    return None, ""

@@ -12,6 +12,7 @@ from fine_gui.domain.text import excerpt
 from fine_gui.formats.import_choices import ImportChoices
 from fine_gui.formats.import_questions import OpenQuestions
 from fine_gui.formats.result_files import IMPORTERS, Importer, ResultFile, listed
+from fine_gui.formats.returned_labels import is_returned_labels, read_returned_labels
 from fine_gui.services.tasks import Task
 
 _SIGNS_OF_A_BAD_FIELD = (
@@ -123,11 +124,22 @@ def open_source(
 
 
 def _importer_of(file: ResultFile, task: Task | None) -> Importer:
+    _refuse_returned_labels(file.path)
     with _reading(file, task):
         importer = next(each for each in IMPORTERS.all() if each.recognises(file))
         if importer.takes_mapping:
             file.tables  # noqa: B018 - a file that is no table is refused before any dialog opens
     return importer
+
+
+def _refuse_returned_labels(path: Path) -> None:
+    if is_returned_labels(path):
+        returned = read_returned_labels(path)  # it explains a page, or a damaged file
+        raise FineError(
+            f"{path.name} holds no results, but the labels that {excerpt(returned.person)} sent "
+            "back from a labelling page. Open the study that the page came from and drop the file "
+            "on the window, or give it to fine-gui label."
+        )
 
 
 def _open_folder(

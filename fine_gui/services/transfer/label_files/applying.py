@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fine_gui.domain.errors import FineError
-from fine_gui.formats.label_files import LabelFile, read_label_file
+from fine_gui.formats.label_files import LabelFile
 from fine_gui.services.audit.reopening import reopening_sentence
 from fine_gui.services.review.run_view import Loaded
 from fine_gui.services.studies import Study
@@ -12,6 +12,7 @@ from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.label_files.matching import Target, WhichRun
 from fine_gui.services.transfer.label_files.planning import path_hash, preview_label_file
 from fine_gui.services.transfer.label_files.preview import Changes, Effect, Preview
+from fine_gui.services.transfer.label_files.reading import read_label_file
 from fine_gui.services.transfer.label_files.stances import counted_parts
 from fine_gui.services.transfer.label_files.wishes import Labeller
 from fine_gui.storage.label_files import PageEntry, add_label_file

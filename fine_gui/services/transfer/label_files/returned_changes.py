@@ -19,6 +19,7 @@ from fine_gui.services.transfer.label_files.wishes import Wish, described
 from fine_gui.storage.label_files import PageEntry, applied_files
 from fine_gui.storage.shares import list_pages
 
+_FILES_NAMED = 3
 _PARTS = {"label": Action.LABEL, "note": Action.NOTE}  # by their field in `Said`
 _SOONEST_LABEL = timedelta(seconds=1)  # after its page was made, whatever a slow clock says
 
@@ -28,6 +29,23 @@ class ReturnedChanges(Changes):
     files: Sequence[ReturnedFile]
     # They are stored even if no label changes, or an earlier file could then pass for news.
     new_entries: list[PageEntry] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        """What messages call the files, which are applied and taken back together."""
+        names = list(dict.fromkeys(file.name for file in self.files))
+        if len(names) > _FILES_NAMED:
+            return f"{names[0]} and {counted(len(names) - 1, 'more file')}"
+        return _joined(names)
+
+    def whose_labels(self) -> str:
+        people = list(dict.fromkeys(file.page.person for file in self.files))
+        return f"Blind labels by {_joined(people)}, for {self.run_names()}"
+
+
+def _joined(words: Sequence[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def compare_returned(study: Study, files: Sequence[ReturnedFile], task: Task) -> ReturnedChanges:

@@ -1,19 +1,16 @@
 """Reads the files that labelling pages send back, and finds the answers that they are about."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.runs import Run
 from fine_gui.domain.shares import ReturnedLabels
-from fine_gui.domain.text import counted, excerpt, storable
+from fine_gui.domain.text import excerpt, storable
 from fine_gui.formats.returned_labels import read_returned_labels
 from fine_gui.services.studies import RunIsRemoved, Study, run_lists
 from fine_gui.storage.label_files import PageEntry, places_of
 from fine_gui.storage.shares import StoredPage, find_page
-
-_FILES_NAMED = 3
 
 
 class ReturnedRow(NamedTuple):
@@ -87,16 +84,3 @@ def _runs_by_id(study: Study, run_ids: set[str]) -> dict[str, Run]:
         if run.id in run_ids:
             raise RunIsRemoved(study, run, removed)
     return {run.id: run for run in runs}
-
-
-def name_for(files: Sequence[ReturnedFile]) -> str:
-    """What messages call files that are applied, and taken back, together."""
-    names = list(dict.fromkeys(file.name for file in files))
-    if len(names) > _FILES_NAMED:
-        return f"{names[0]} and {counted(len(names) - 1, 'more file')}"
-    return joined_with_and(names)
-
-
-def joined_with_and(words: Sequence[str]) -> str:
-    *first, last = words
-    return f"{', '.join(first)} and {last}" if first else last
