@@ -9,19 +9,29 @@ from fine_gui.ui.session.changes import StudyChanges
 from fine_gui.ui.studies.locations import STUDY_FILES
 from fine_gui.ui.studies.opener import StudyOpener
 from fine_gui.ui.studies.own_studies import OwnStudies
-from fine_gui.ui.widgets.dialogs import choose_file, choose_folder
+from fine_gui.ui.transfer.label_files import LabelFileActions
+from fine_gui.ui.widgets.dialogs import Busy, choose_file, choose_folder
 
 _RUNS_NAMED = 10
 _TOTALS_NAMED = 3  # the dialog has shown them all
+_ONE_AT_A_TIME = (
+    "Drop one study or one file of results at a time, or a folder with a file for each model. "
+    "Only the files that labelling pages send back can be dropped together."
+)
 
 
 class ImportActions:
     def __init__(
-        self, context: WindowContext, opener: StudyOpener, own_studies: OwnStudies
+        self,
+        context: WindowContext,
+        opener: StudyOpener,
+        own_studies: OwnStudies,
+        label_files: LabelFileActions,
     ) -> None:
         self._context = context
         self._opener = opener
         self._own_studies = own_studies
+        self._label_files = label_files
 
     def actions(self) -> list[WindowAction]:
         return [
@@ -49,7 +59,25 @@ class ImportActions:
         kinds = STUDY_FILES | file_filters()
         extensions = " ".join(dict.fromkeys(" ".join(kinds.values()).split()))
         filters = {"Results and studies": extensions, **kinds}
-        choose_file(self._context.parent, "Open results or a study", filters, self.open_or_import)
+        title = "Open results or a study"
+        choose_file(self._context.parent, title, filters, lambda path: self.take_files([path]))
+
+    def take_files(self, paths: list[Path]) -> None:
+        """Whatever was dropped or opened: a study, results, or labels that have come back."""
+        if len(paths) == 1 and _is_a_study(paths[0]):
+            self._opener.open(paths[0])
+            return
+        from fine_gui.services.transfer.label_files.reading import can_only_be_labels
+
+        def take(are_labels: bool) -> None:
+            if are_labels:
+                self._label_files.apply_labels(*paths)
+            elif len(paths) == 1:
+                self.import_(paths[0])
+            else:
+                self._context.tell("Several files", _ONE_AT_A_TIME)
+
+        Busy(self._context.parent, "Reading", lambda _: any(map(can_only_be_labels, paths)), take)
 
     def open_or_import(self, path: Path) -> None:
         if _is_a_study(path):

@@ -102,13 +102,13 @@ class MainWindow(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
-        if len(urls) == 1 and urls[0].isLocalFile():
+        if urls and all(url.isLocalFile() for url in urls):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
-        path = Path(event.mimeData().urls()[0].toLocalFile())
-        self._when_loaded(lambda workbench: workbench.imports.open_or_import(path))
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls()]
+        self._when_loaded(lambda workbench: workbench.imports.take_files(paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.workbench and not self.workbench.is_ready_to_close():

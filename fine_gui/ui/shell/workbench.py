@@ -102,8 +102,8 @@ class Workbench(QObject):
         )
         self.launcher = RunLauncher(context, with_own_study=self.own_studies.with_own_study)
         self.run_management = RunManagement(context)
-        self.imports = ImportActions(context, self.opener, self.own_studies)
         self.label_files = LabelFileActions(context)
+        self.imports = ImportActions(context, self.opener, self.own_studies, self.label_files)
         self.exports = ExportActions(context, lambda: self.review.model.positions)
 
     def _make_bars(self, context: WindowContext, bars: QBoxLayout) -> None:

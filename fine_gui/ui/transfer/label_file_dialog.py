@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from fine_gui.domain.runs import Run
-from fine_gui.domain.text import counted, excerpt
+from fine_gui.domain.text import excerpt
 from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.label_files.applying import (
@@ -21,18 +21,13 @@ from fine_gui.services.transfer.label_files.applying import (
     read_label_file,
 )
 from fine_gui.services.transfer.label_files.preview import RowEffect
+from fine_gui.ui.transfer.label_file_table import WHAT_HAPPENS, EffectsTable
 from fine_gui.ui.widgets.basic import Picker, Text
 from fine_gui.ui.widgets.encoding_picker import EncodingPicker
 from fine_gui.ui.widgets.form_dialog import FormDialog, form
-from fine_gui.ui.widgets.tables import TextTable
 from fine_gui.ui.widgets.theme import Tone
 from fine_gui.ui.workers import Worker
 
-_WHAT_HAPPENS = (
-    "This is what the file would change. Nothing is stored until you apply it, and the File menu "
-    "can take it back afterwards."
-)
-_ROWS_SHOWN = 1000
 _NOBODY_YET = "?"
 _TYPING_PAUSE_MILLISECONDS = 250
 _Shown = tuple[Preview, list[RowEffect], str]  # with the rows worth showing, and the summary
@@ -57,7 +52,6 @@ class LabelFileDialog(FormDialog):
         self._me = me
         self._then = then
         self.preview: Preview | None = None  # of the form as it stands
-        self._rows: list[RowEffect] = []
         self._task = Task()
         self._worker = Worker("preview", self)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MILLISECONDS)
@@ -76,14 +70,12 @@ class LabelFileDialog(FormDialog):
             "This person also agrees with the labels that they left unchanged"
         )
         self.blind = QCheckBox("The labels were given without seeing the judge's verdicts")
-        self.table = TextTable(
-            "Preview", ("Effect", "Item", "Person", "What", "Place in the file"), stretched=(3,)
-        )
-        self.detail = Text(wrap=True)
+        self.table = EffectsTable("Place in the file")
+        self.detail = self.table.detail
         self.notices = Text(wrap=True)
         self._form = form(("Whose labels are these?", self.whose), ("Run", self.run))
         self.lay_out(
-            Text(_WHAT_HAPPENS, "muted", wrap=True),
+            Text(WHAT_HAPPENS, "muted", wrap=True),
             self._form,
             self.encoding_picker,
             self.own_work,
@@ -102,7 +94,6 @@ class LabelFileDialog(FormDialog):
         self.run.currentIndexChanged.connect(self._outdate)
         self.own_work.toggled.connect(self._outdate)
         self.blind.toggled.connect(self._outdate)
-        self.table.currentCellChanged.connect(self._show_detail)
         self.finished.connect(self._stop)
         self._outdate()
         self._make_preview()
@@ -153,12 +144,9 @@ class LabelFileDialog(FormDialog):
     def _show(self, preview: Preview, rows: list[RowEffect], summary: str) -> None:
         self.preview = preview
         self._file = preview.file
-        self._rows = rows[:_ROWS_SHOWN]
-        self.table.show_rows([self._cells(row) for row in self._rows])
         # The encoding's picker shows a guess already.
         notices = [each for each in preview.notices if each not in preview.file.encoding_notices]
-        if more := len(rows) - len(self._rows):
-            notices.append(f"The table leaves out {counted(more, 'more row')}.")
+        notices += self.table.show_effects(rows, preview.file.path.name)
         if len(preview.runs) > 1 or preview.runs[0].id != self.run.value.run.id:
             notices.append(f"The labels go to {preview.run_names()}, as the file says.")
         lacks_a_name = preview.needs_a_name and not self._name
@@ -169,25 +157,11 @@ class LabelFileDialog(FormDialog):
         is_export = not self.own_work.isHidden()
         self._form.setRowVisible(self.whose, preview.needs_a_name or is_export or bool(self._name))
         self.summary.setText(summary)
-        self._show_detail()
         self.problem.hide()
         self.start.setEnabled(bool(preview.edits) and not lacks_a_name)
 
-    def _cells(self, row: RowEffect) -> tuple[str, ...]:
-        line = row.place.removeprefix(f"{self._file.path.name}, ")
-        item, annotator = (excerpt(text, 24) for text in (row.item_id, row.annotator))
-        return row.effect.caption.capitalize(), item, annotator, row.detail, line
-
-    def _show_detail(self) -> None:
-        """A reason is often longer than its cell."""
-        index = max(self.table.currentRow(), 0)
-        row = self._rows[index] if index < len(self._rows) else None
-        self.detail.setText(row.sentence() if row else "")
-
     def _show_failure(self, error: BaseException) -> None:
-        self._rows = []
-        self.table.show_rows([])
-        self._show_detail()
+        self.table.show_effects([])
         self.notices.hide()
         self.summary.setText("")
         self.show_problem(error)

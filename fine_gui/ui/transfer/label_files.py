@@ -1,16 +1,24 @@
 """Applies a file of labels, and takes it back. The dialog loads on first use."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fine_gui.services.tasks import Task
 from fine_gui.ui.actions import When, WindowAction
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.session.changes import StudyChanges
-from fine_gui.ui.widgets.dialogs import Busy, choose_file, confirm
+from fine_gui.ui.widgets.dialogs import Busy, choose_files, confirm
 
 if TYPE_CHECKING:
+    from fine_gui.services.shares.returning import ReturnedChanges
     from fine_gui.services.transfer.label_files.applying import Applied, LabelFile
+
+_NO_STUDY = (
+    "Labels belong to the answers of a study. Open the study that they were given for, and then "
+    "drop the file on the window again."
+)
 
 
 class LabelFileActions:
@@ -36,17 +44,44 @@ class LabelFileActions:
     def choose_labels(self) -> None:
         from fine_gui.formats.tables import TABLE_EXTENSIONS
 
-        filters = {"Labels": TABLE_EXTENSIONS}
-        choose_file(self._context.parent, "Apply labels", filters, self.apply_labels)
+        # Some mail programs add .txt to the file that a labelling page sends back.
+        filters = {"Labels": f"{TABLE_EXTENSIONS} txt"}
+        parent = self._context.parent
+        choose_files(parent, "Apply labels", filters, lambda paths: self.apply_labels(*paths))
 
-    def apply_labels(self, path: Path) -> None:
+    def apply_labels(self, *paths: Path) -> None:
+        """One table, or any number of the files that labelling pages send back."""
+        from fine_gui.services.shares.returning import are_from_pages, preview_returned
         from fine_gui.services.transfer.label_files.applying import read_label_file
+        from fine_gui.services.transfer.label_files.reading import only_table
         from fine_gui.ui.widgets.encoding_dialog import read_or_ask_encoding
 
-        parent = self._context.parent
-        self._context.when_saved(
-            lambda: read_or_ask_encoding(parent, path, read_label_file, self._preview)
-        )
+        context = self._context
+        study = context.workspace.study
+        if study is None:
+            context.tell("Apply labels", _NO_STUDY)
+            return
+
+        def look(task: Task) -> "ReturnedChanges | Path":
+            if are_from_pages(paths):
+                return preview_returned(study, paths, task)
+            return only_table(paths)
+
+        def show(found: "ReturnedChanges | Path") -> None:
+            if isinstance(found, Path):
+                read_or_ask_encoding(context.parent, found, read_label_file, self._preview)
+            elif context.workspace.study is study:
+                self._preview_returned(found, paths)
+
+        context.when_saved(lambda: Busy(context.parent, "Reading the labels", look, show))
+
+    def _preview_returned(self, changes: "ReturnedChanges", paths: Sequence[Path]) -> None:
+        from fine_gui.ui.transfer.label_file_returns import ReturnedFilesDialog
+
+        context = self._context
+        view = context.workspace.view
+        dialog = ReturnedFilesDialog(context, changes, paths)
+        context.present_writing_form(dialog, partial(_changes_of, view.run.id if view else ""))
 
     def _preview(self, file: "LabelFile") -> None:
         from fine_gui.ui.transfer.label_file_dialog import LabelFileDialog
@@ -55,6 +90,7 @@ class LabelFileActions:
         workspace = context.workspace
         view = workspace.view
         if workspace.study is None or view is None:
+            context.tell("Apply labels", _NO_STUDY)
             return
         annotators = {
             stance.annotator

@@ -162,10 +162,7 @@ def choose_file(
 ) -> None:
     """`filters` maps each caption to its extensions. `save_as` suggests a name to write to."""
     dialog = QFileDialog(parent, title, str(folder or recall("folder", str(Path.cwd()))))
-    suffixes = {
-        f"{caption} ({' '.join(f'*.{each}' for each in extensions.split())})": extensions.split()[0]
-        for caption, extensions in filters.items()
-    }
+    suffixes = _suffix_by_filter(filters)
     dialog.setNameFilters([*suffixes] if save_as else [*suffixes, "All files (*)"])
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -182,6 +179,30 @@ def choose_file(
 
     dialog.accepted.connect(chosen)
     present(dialog)
+
+
+def choose_files(
+    parent: QWidget, title: str, filters: dict[str, str], then: Callable[[list[Path]], object]
+) -> None:
+    """One existing file, or several."""
+    dialog = QFileDialog(parent, title, recall("folder", str(Path.cwd())))
+    dialog.setNameFilters([*_suffix_by_filter(filters), "All files (*)"])
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+
+    def chosen() -> None:
+        paths = [Path(each) for each in dialog.selectedFiles()]
+        remember("folder", paths[0].parent)
+        then(paths)
+
+    dialog.accepted.connect(chosen)
+    present(dialog)
+
+
+def _suffix_by_filter(filters: dict[str, str]) -> dict[str, str]:
+    return {
+        f"{caption} ({' '.join(f'*.{each}' for each in extensions.split())})": extensions.split()[0]
+        for caption, extensions in filters.items()
+    }
 
 
 def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
