@@ -3,7 +3,7 @@
   <p:titleStyle>
     <a:lvl1pPr algn="l">
       <a:buNone/>
-      <a:defRPr sz="2600" b="1">
+      <a:defRPr sz="2400" b="1">
         <a:solidFill><a:schemeClr val="tx2"/></a:solidFill>
         <a:latin typeface="+mj-lt"/><a:ea typeface="+mj-ea"/><a:cs typeface="+mj-cs"/>
       </a:defRPr>

@@ -1,5 +1,6 @@
 """Horizontal bars as a native chart, with intervals as its error bars."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
 
@@ -15,14 +16,16 @@ from fine_gui.reports.slides.fitting import (
     height_of,
     text_width,
 )
-from fine_gui.reports.slides.page import Page, describe
-from fine_gui.reports.slides.paragraphs import one_line, plain
+from fine_gui.reports.slides.page import Page, describe, panel_for
+from fine_gui.reports.slides.paragraphs import Text, one_line, plain
 from fine_gui.reports.slides.row_names import row_names
 from fine_gui.reports.slides.style import CONTENT, Area
 from fine_gui.reports.story import BarChart, BarsSlide, StoryBar
 
 _AXIS_HEIGHT = 24
-_TALLEST_BAR = 44
+_TALLEST_BAR = 52
+_MOST_BARS_ABOVE_REMARKS = 8
+_MOST_FOR_REMARKS = CONTENT._replace(height=110)
 _SPACE_BETWEEN_ROWS = 0.35  # of a bar's thickness
 _NAME_MARGIN = 20
 _MOST_FOR_NAMES = 0.48  # of the chart's width
@@ -48,17 +51,26 @@ class _Plan(NamedTuple):
 
 
 def fill_bars(page: Page, slide: BarsSlide) -> None:
-    size = style.SMALLEST_BODY
-    remarks = [
-        paragraph
-        for remark in slide.remarks
-        for paragraph in plain(remark, size=size, smallest=style.CAPTION_SIZE, gap=12)
-    ]
+    """The remarks stand under the chart, unless its bars need the whole height."""
+    chart = slide.chart
+    remarks = remarks_text(slide.remarks)
     if not remarks:
-        add_bar_chart(page, slide.chart, CONTENT)
+        add_bar_chart(page, chart, CONTENT)
         return
-    add_bar_chart(page, slide.chart, style.BESIDE_REMARKS)
-    page.text("Remarks", remarks, style.REMARKS, slot=layouts.HALVES[1], fill=style.PANEL)
+    if len(chart.rows) * len(chart.series) > _MOST_BARS_ABOVE_REMARKS:
+        area, side = CONTENT.left_and_rest(632)
+        panel = panel_for([remarks], side)
+    else:
+        area, panel = CONTENT.rest_and_bottom(panel_for([remarks], _MOST_FOR_REMARKS).height, gap=6)
+    add_bar_chart(page, chart, area)
+    page.text("Remarks", remarks, panel, slot=layouts.HALVES[1], fill=style.PANEL)
+
+
+def remarks_text(remarks: Iterable[str]) -> Text:
+    text: Text = []
+    for remark in remarks:
+        text += plain(remark, size=style.SMALLEST_BODY, smallest=style.CAPTION_SIZE, gap=6)
+    return text
 
 
 def add_title(page: Page, title: str, area: Area) -> Area:
@@ -70,7 +82,8 @@ def add_title(page: Page, title: str, area: Area) -> Area:
     return rest
 
 
-def add_bar_chart(page: Page, chart: BarChart, area: Area) -> None:
+def add_bar_chart(page: Page, chart: BarChart, area: Area) -> Area:
+    """Returns where it stands: a chart of few bars is shorter than the area."""
     plan = _plan(chart, add_title(page, chart.title, area))
     for row, shown in zip(chart.rows, plan.names, strict=True):
         if one_line(row.name).replace(" ", "") not in "".join(shown.split()):
@@ -97,13 +110,13 @@ def add_bar_chart(page: Page, chart: BarChart, area: Area) -> None:
     plot.overlap = 0
     for index, series in enumerate(plot.series):
         series.format.fill.solid()
-        is_last = index == len(chart.series) - 1
-        series.format.fill.fore_color.theme_color = style.BLUE if is_last else style.SILVER
+        series.format.fill.fore_color.theme_color = style.SILVER if index else style.BLUE
         # The format wants the labels, then the error bars, then the categories.
         categories = series._element.find(qn("c:cat"))
         categories.addprevious(_labels(bars_of(chart, index), plan))
         if (error_bars := data.error_bars(index)) is not None:
             categories.addprevious(error_bars)
+    return plan.frame
 
 
 def _plan(chart: BarChart, area: Area) -> _Plan:

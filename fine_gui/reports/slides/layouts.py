@@ -45,7 +45,7 @@ def _bodies(count: int, area: Area, kind: str = "obj") -> tuple[Slot, ...]:
     return tuple(Slot(f"Content {number}", kind, number, column) for number, column in columns)
 
 
-HEADING = Slot("Heading", "title", 0, Area(48, 44, 864, 68), size=26, is_bold=True)
+HEADING = Slot("Heading", "title", 0, Area(48, 46, 864, 62), size=24, is_bold=True)
 TOPIC = Slot("Topic", "body", 13, Area(48, 24, 864, 20), 14, style.BLUE, is_bold=True)
 FOOTER = Slot("Footer", "ftr", 11, Area(48, 512, 800, 16), 10, style.SLATE)
 NUMBER = Slot("Slide number", "sldNum", 12, Area(864, 512, 48, 16), 10, style.SLATE, alignment="r")

@@ -1,5 +1,7 @@
 """One slide while it is being filled."""
 
+from collections.abc import Sequence
+
 from pptx.enum.shapes import MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.presentation import Presentation
@@ -8,7 +10,7 @@ from pptx.shapes.base import BaseShape
 from pptx.util import Pt
 
 from fine_gui.reports.slides import layouts, style
-from fine_gui.reports.slides.fitting import cut_to_fit, shrunk_to_fit
+from fine_gui.reports.slides.fitting import cut_to_fit, height_of, shrunk_to_fit
 from fine_gui.reports.slides.layouts import Layout, Slot
 from fine_gui.reports.slides.paragraphs import Text, as_words, one_line, plain, writable
 from fine_gui.reports.slides.style import Area, Colour
@@ -97,6 +99,13 @@ class Page:
         assert isinstance(shape, Shape)
         shape.name = slot.name
         return shape
+
+
+def panel_for(texts: Sequence[Text], area: Area) -> Area:
+    """The top of the area, as tall as a panel that holds any one of the texts."""
+    width = area.inset(style.PADDING).width
+    height = max(height_of(text, width) for text in texts) + 2 * style.PADDING
+    return area._replace(height=min(height, area.height))
 
 
 def _set_frame(shape: Shape, padding: float, *, is_centred: bool) -> None:

@@ -79,8 +79,7 @@ def plain(
 
 
 def caption(text: str, *, colour: Colour = style.SLATE, gap: float = 0) -> Text:
-    size = style.CAPTION_SIZE
-    return plain(text, size=size, smallest=style.SMALL_PRINT, colour=colour, is_bold=True, gap=gap)
+    return plain(text, size=style.CAPTION_SIZE, colour=colour, is_bold=True, gap=gap)
 
 
 def small_print(text: str) -> Text:

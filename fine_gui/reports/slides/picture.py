@@ -5,9 +5,9 @@ from pptx.shapes.autoshape import Shape
 
 from fine_gui.reports.document import Mood
 from fine_gui.reports.slides import layouts, style
-from fine_gui.reports.slides.bar_charts import add_bar_chart, add_title
-from fine_gui.reports.slides.fitting import LINE_HEIGHT, height_of, shrunk_rows
-from fine_gui.reports.slides.page import Page, describe, paint
+from fine_gui.reports.slides.bar_charts import add_bar_chart, add_title, remarks_text
+from fine_gui.reports.slides.fitting import LINE_HEIGHT, shrunk_rows
+from fine_gui.reports.slides.page import Page, describe, paint, panel_for
 from fine_gui.reports.slides.paragraphs import Text, plain
 from fine_gui.reports.slides.style import CONTENT, Area
 from fine_gui.reports.story import DotGroup, PictureSlide
@@ -15,7 +15,7 @@ from fine_gui.reports.story import DotGroup, PictureSlide
 _DOTS_IN_A_ROW = 10
 _DOT_SHARE = 0.8  # of the distance from one dot to the next
 _KEY_SIZE = 16
-_KEY_GAP = 10
+_KEY_GAP = 14
 _MOST_FOR_REMARK = 122
 # Shapes differ as well as colours, for a print in grey.
 _DOTS = {
@@ -28,18 +28,19 @@ _DOTS = {
 
 
 def fill_picture(page: Page, slide: PictureSlide) -> None:
-    remark = plain(slide.remark, size=style.SMALLEST_BODY, smallest=style.CAPTION_SIZE)
-    slot = layouts.HALVES[1]
+    remark = remarks_text([slide.remark])
     if slide.judge_and_people is None:
-        _add_dots(page, slide, style.BESIDE_REMARKS, side=340)
-        page.text("Remark", remark, style.REMARKS, slot=slot, fill=style.PANEL)
-        return
-    left, right = CONTENT.left_and_rest(468)
-    height = height_of(remark, right.inset(style.PADDING).width) + 2 * style.PADDING
-    chart, bottom = right.rest_and_bottom(min(height, _MOST_FOR_REMARK) if remark else 0, gap=8)
-    _add_dots(page, slide, left, side=280)
-    add_bar_chart(page, slide.judge_and_people, chart)
-    page.text("Remark", remark, bottom, slot=slot, fill=style.PANEL)
+        left, right = CONTENT.left_and_rest(600)
+        _add_dots(page, slide, left, side=340)
+        panel = panel_for([remark], right)
+    else:
+        left, right = CONTENT.left_and_rest(476)
+        height = panel_for([remark], right._replace(height=_MOST_FOR_REMARK)).height
+        chart, _ = right.rest_and_bottom(height, gap=8)
+        _add_dots(page, slide, left, side=300)
+        bottom = add_bar_chart(page, slide.judge_and_people, chart).bottom
+        panel = right._replace(top=bottom + 8, height=height)
+    page.text("Remark", remark, panel, slot=layouts.HALVES[1], fill=style.PANEL)
 
 
 def _add_dots(page: Page, slide: PictureSlide, area: Area, side: float) -> None:
@@ -78,8 +79,8 @@ def _add_key(page: Page, groups: tuple[DotGroup, ...], area: Area) -> None:
 
 def _count_and_label(group: DotGroup) -> Text:
     return [
-        *plain(str(group.count), size=24, smallest=18, is_bold=True),
-        *plain(group.label, size=style.SMALLEST_BODY, smallest=style.SMALL_PRINT),
+        *plain(str(group.count), size=28, smallest=18, is_bold=True),
+        *plain(group.label, smallest=style.SMALL_PRINT),
     ]
 
 

@@ -10,7 +10,7 @@ from pptx.util import Pt
 
 from fine_gui.reports.slides import layouts, style
 from fine_gui.reports.slides.fitting import height_of, shrunk_alike, shrunk_rows
-from fine_gui.reports.slides.page import Page, describe
+from fine_gui.reports.slides.page import Page, describe, panel_for
 from fine_gui.reports.slides.paragraphs import Text, plain
 from fine_gui.reports.slides.style import CONTENT, Area
 from fine_gui.reports.slides.text_frames import write_text
@@ -29,11 +29,11 @@ def fill_flow(page: Page, slide: StepsSlide) -> None:
     area, remark_area = _room_for(slide.remark)
     arrows, cards = area.top_and_rest(_ARROW_HEIGHT, gap=6)
     count = len(slide.steps)
-    inside = cards.columns(count, gap=12)[0].inset(style.PADDING)
+    card = cards.columns(count, gap=12)[0]
     texts = [_title(step) + _status(step) + _explanation(step, gap=8) for step in slide.steps]
-    texts = shrunk_alike(texts, inside)
-    tallest = max(height_of(text, inside.width) for text in texts) + 3 * style.PADDING
-    cards = cards._replace(height=min(tallest, cards.height))
+    larger = [[each._replace(size=style.LARGEST_BODY) for each in text] for text in texts]
+    texts = shrunk_alike(larger, card.inset(style.PADDING))
+    cards = cards._replace(height=panel_for(texts, card).height)
     columns = zip(arrows.columns(count, gap=12), cards.columns(count, gap=12), strict=True)
     for index, (arrow, card) in enumerate(columns):
         number = plain(str(index + 1), size=20, colour=style.PAPER, is_bold=True)

@@ -9,9 +9,10 @@ from fine_gui.reports.slides.style import Area
 from fine_gui.reports.story import KeyFigure, ResultSlide, Story
 from fine_gui.reports.text_blocks import Look
 
-_FIGURE_SIZE = 56
+_FIGURE_SIZE = 60
+_MOST_FOR_NUMBER = 0.4  # of a figure's width
 _FIGURES_AT_LEAST = 84  # the height of their row
-_FIGURES_AT_MOST = 140
+_FIGURES_AT_MOST = 124
 _SPACE = 12
 
 
@@ -21,13 +22,10 @@ def fill_result(page: Page, slide: ResultSlide, story: Story) -> None:
     page.label(layouts.DECK_SUBTITLE, story.subtitle, smallest=11)
 
     # Small type is better than a caution that is cut short.
-    size = style.SMALLEST_BODY
     smallest = style.SMALL_PRINT
-    grounds = plain(slide.basis, size=size, smallest=smallest)
+    grounds = plain(slide.basis, smallest=smallest)
     for caution in slide.cautions:
-        grounds += plain(
-            caution, size=size, smallest=smallest, colour=style.BROWN, gap=4, is_bulleted=True
-        )
+        grounds += plain(caution, smallest=smallest, colour=style.BROWN, gap=5, is_bulleted=True)
     area = layouts.RESULT_CONTENT
     if slide.figures:
         _, most_room = area.top_and_rest(_FIGURES_AT_LEAST, _SPACE)
@@ -39,13 +37,16 @@ def fill_result(page: Page, slide: ResultSlide, story: Story) -> None:
 
 
 def _add_figures(page: Page, figures: tuple[KeyFigure, ...], row: Area) -> None:
-    cells = row.columns(len(figures))
-    widest = max(text_width(one_line(each.text), _FIGURE_SIZE, Look.BOLD) for each in figures)
-    number_width = min(widest + 2, 0.42 * cells[0].width)
-    size = min(_FIGURE_SIZE, int(_FIGURE_SIZE * (number_width - 2) / max(widest, 1)))
-    size = max(size, style.BODY_SIZE)
-    areas = [cell.left_and_rest(number_width, gap=16) for cell in cells]
-    meanings = shrunk_alike([_meaning(figure) for figure in figures], areas[0][1])
+    cells = row.columns(len(figures), gap=32)
+    widths = [text_width(one_line(figure.text), 1, Look.BOLD) for figure in figures]  # at 1 point
+    room = _MOST_FOR_NUMBER * cells[0].width
+    size = max(min(int(room / max(*widths, 1)), _FIGURE_SIZE), style.BODY_SIZE)
+    areas = [
+        cell.left_and_rest(min(width * size, room) + 2, gap=12)
+        for cell, width in zip(cells, widths, strict=True)
+    ]
+    narrowest = min((right for _, right in areas), key=lambda area: area.width)
+    meanings = shrunk_alike([_meaning(figure) for figure in figures], narrowest)
     for figure, meaning, (left, right) in zip(figures, meanings, areas, strict=True):
         colour = style.NAVY if figure.mood is Mood.PLAIN else style.TEXT_COLOURS[figure.mood]
         number = plain(figure.text, size=size, colour=colour, is_bold=True)

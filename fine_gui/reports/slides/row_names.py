@@ -36,7 +36,7 @@ def _whole(row: BarRow, size: int, width: float, row_height: float) -> str:
     name = one_line(row.name)
     line_count = _line_count(row, size, row_height)
     lines = wrapped_lines(name + _suffix(row), size, width)
-    if row.detail and line_count > 1 and text_width(name, size) <= width:
+    if len(lines) > 1 and text_width(name, size) <= width:  # then it breaks before the detail
         lines = [name, *wrapped_lines(_suffix(row).strip(), size, width)]
     return "\n".join(lines) if len(lines) <= line_count else ""
 
