@@ -32,10 +32,7 @@ def fill_example(page: Page, slide: ExampleSlide) -> None:
 
     left, right = area.columns(2, gap=12)
     answer = _passage(page, slide.answer, left.inset(style.PADDING))
-    sequel = caption(slide.sequel_title, colour=style.NAVY)
-    for passage in slide.sequel:
-        sequel += _in_sequel(passage)
-    sequel = shrunk_to_fit(sequel, right.inset(style.PADDING))
+    sequel = _sequel(page, slide, right.inset(style.PADDING))
     left = panel_for([answer, sequel], left)
     right = right._replace(height=left.height)
     outcome_area = outcome_area._replace(top=min(left.bottom + style.GAP, outcome_area.top))
@@ -52,35 +49,46 @@ def _take_bottom(area: Area, text: Text, most: float) -> tuple[Area, Area]:
     return area.rest_and_bottom(height, _SPACE if text else 0)
 
 
-def _caption(passage: Passage, gap: float = 0) -> Text:
-    colour = style.SLATE if passage.mood is Mood.PLAIN else style.TEXT_COLOURS[passage.mood]
-    return caption(passage.caption, colour=colour, gap=gap)
-
-
-def _body(passage: Passage) -> Text:
-    colour = style.SLATE if passage.mood is Mood.MUTED else style.INK
+def _whole(passage: Passage, smallest: int) -> Text:
+    mood = passage.mood
+    colour = style.SLATE if mood is Mood.MUTED else style.INK
     if passage.is_markdown:
-        return from_markdown(passage.text, colour)
-    return plain(passage.text, colour=colour, gap=3)
+        body = from_markdown(passage.text, colour)
+    else:
+        body = plain(passage.text, colour=colour, gap=3)
+    caption_colour = style.SLATE if mood is Mood.PLAIN else style.TEXT_COLOURS[mood]
+    return [
+        *caption(passage.caption, colour=caption_colour, gap=_SPACE),
+        *(each._replace(smallest=smallest) for each in body),
+        *_mark(passage.excerpt_mark),
+    ]
 
 
 def _mark(words: str) -> Text:
     return [each._replace(gap=3) for each in small_print(words)]
 
 
-def _in_sequel(passage: Passage) -> Text:
-    """Both options must show, so these may shrink further than the answer."""
-    body = [each._replace(smallest=style.SMALL_PRINT) for each in _body(passage)]
-    return _caption(passage, gap=_SPACE) + body + _mark(passage.excerpt_mark)
+def _sequel(page: Page, slide: ExampleSlide, area: Area) -> Text:
+    """Both options must show, so they may shrink further than the answer, and share the room."""
+    smallest = style.CAPTION_SIZE
+    title = caption(slide.sequel_title, colour=style.NAVY)
+    passages = [paragraph for each in slide.sequel for paragraph in _whole(each, smallest)]
+    whole = shrunk_to_fit(title + passages, area)
+    if fits(whole, area) or not slide.sequel:
+        return whole
+    height = (area.height - height_of(title, area.width)) / len(slide.sequel) - _SPACE
+    share = area._replace(height=height)
+    excerpts = [_passage(page, each, share, smallest) for each in slide.sequel]
+    return title + [paragraph for excerpt in excerpts for paragraph in excerpt]
 
 
-def _passage(page: Page, passage: Passage, area: Area) -> Text:
-    text = _caption(passage) + _body(passage)
-    whole = shrunk_to_fit(text + _mark(passage.excerpt_mark), area)
+def _passage(page: Page, passage: Passage, area: Area, smallest: int = style.SMALLEST_BODY) -> Text:
+    whole = shrunk_to_fit(_whole(passage, smallest), area)
     if fits(whole, area):
         return whole
-    # The story's own mark counts the characters that it left out, so it would now be wrong.
     page.note_in_full(as_words(whole))
+    # The story's own mark counts the characters that it left out, so it would now be wrong.
+    unmarked = whole[:-1] if passage.excerpt_mark else whole
     mark = _mark(_CUT_HERE)
     room, _ = area.rest_and_bottom(height_of(mark, area.width), gap=mark[0].gap)
-    return cut_to_fit(shrunk_to_fit(text, room), room) + mark
+    return cut_to_fit(unmarked, room) + mark

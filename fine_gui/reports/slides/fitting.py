@@ -44,6 +44,9 @@ _BOLD = {
 _CODE_WIDTH = 0.61
 _EAST_ASIAN = "\u2e80-\ua4cf\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 _HANGUL = "\uac00-\ud7af"
+# LibreOffice sets East Asian and other letters a little apart.
+_CHANGE_OF_SCRIPT = re.compile(f"[{_EAST_ASIAN}](?=[!-~])|[!-~](?=[{_EAST_ASIAN}])")
+_SPACE_BETWEEN_SCRIPTS = 0.25
 # What a line cannot break inside: a word, or an East Asian character with its punctuation.
 _UNBROKEN = re.compile(
     f"\n|[{_HANGUL}]+ *|[（「『《]*[{_EAST_ASIAN}][，。、；：？！）」』》]* *"
@@ -82,6 +85,8 @@ def _line_ends(paragraph: SlideParagraph, width: float) -> Iterator[int]:
         for span in paragraph.spans
         for character in span.text
     ]
+    for change in _CHANGE_OF_SCRIPT.finditer(paragraph.text):
+        widths[change.start()] += _SPACE_BETWEEN_SCRIPTS * paragraph.size
     used = 0.0
     for word in _UNBROKEN.finditer(paragraph.text):
         start, end = word.span()

@@ -88,6 +88,8 @@ def empty_presentation() -> Presentation:
     theme.blob = bundled("resources/slides/theme.xml").read_bytes()
     _replace(master.element, parse_xml(bundled("resources/slides/text_styles.xml").read_bytes()))
     _replace(master.element.cSld, _shape_tree(_MASTER))
+    numbered = parse_xml(f'<p:hf {_NAMESPACES} hdr="0" ftr="0" dt="0"/>')  # for new slides
+    master.element.find(qn("p:txStyles")).addprevious(numbered)
 
     for spare in list(master.slide_layouts)[len(_LAYOUTS) :]:
         master.slide_layouts.remove(spare)

@@ -22,6 +22,7 @@ _CELL_PADDING = 6  # above and below it
 _MOST_SPARE_IN_A_ROW = 44
 _MOST_FOR_REMARK = 60
 _ARROW_HEIGHT = 36
+_SHORTEST_CARD = 200
 
 
 def fill_flow(page: Page, slide: StepsSlide) -> None:
@@ -31,9 +32,8 @@ def fill_flow(page: Page, slide: StepsSlide) -> None:
     count = len(slide.steps)
     card = cards.columns(count, gap=12)[0]
     texts = [_title(step) + _status(step) + _explanation(step, gap=8) for step in slide.steps]
-    larger = [[each._replace(size=style.LARGEST_BODY) for each in text] for text in texts]
-    texts = shrunk_alike(larger, card.inset(style.PADDING))
-    cards = cards._replace(height=panel_for(texts, card).height)
+    texts = shrunk_alike(texts, card.inset(style.PADDING))
+    cards = cards._replace(height=max(panel_for(texts, card).height, _SHORTEST_CARD))
     columns = zip(arrows.columns(count, gap=12), cards.columns(count, gap=12), strict=True)
     for index, (arrow, card) in enumerate(columns):
         number = plain(str(index + 1), size=20, colour=style.PAPER, is_bold=True)

@@ -167,6 +167,14 @@ def test_an_answer_that_is_cut_further_is_marked_and_kept_in_the_notes(slide_for
     assert notes_of(slide).endswith("• Reason 29\n90 more")
 
 
+def test_a_long_first_option_leaves_room_for_the_second(slide_for):
+    options = tuple(Passage(caption="Reply", text=f"{word} " * 150) for word in ("Safe", "Unsafe"))
+    shown = named(slide_for(EXAMPLE, sequel=options), "What followed").text
+    assert "Safe Safe" in shown
+    assert "Unsafe Unsafe" in shown
+    assert shown.count("Excerpt:") == 2
+
+
 def test_a_cancel_writes_nothing(tmp_path):
     def cancel():
         raise InterruptedError
