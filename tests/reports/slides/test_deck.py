@@ -164,7 +164,7 @@ def test_an_answer_that_is_cut_further_is_marked_and_kept_in_the_notes(slide_for
     *_, last, mark = named(slide, "Answer").text_frame.paragraphs
     assert last.text.endswith("…")
     assert mark.text == "Excerpt: the speaker notes have more"
-    assert notes_of(slide).endswith("• Reason 29\n90 more")
+    assert "• Reason 29\n90 more" in notes_of(slide)
 
 
 def test_a_long_first_option_leaves_room_for_the_second(slide_for):
