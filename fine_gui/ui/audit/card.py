@@ -9,10 +9,13 @@ from PySide6.QtWidgets import QFrame, QLayout, QPushButton
 from fine_gui.domain.audits import Audit, Goal
 from fine_gui.domain.items import ItemSet
 from fine_gui.domain.text import counted
+from fine_gui.scoring.waiting import waiting_for
 from fine_gui.services.review.selection import Selection
 from fine_gui.services.scores.audit_summaries import AuditSummary
 from fine_gui.ui.audit.range_bar import RangeBar
 from fine_gui.ui.context import WindowContext
+from fine_gui.ui.sharing.actions import offer_to_share
+from fine_gui.ui.sharing.sources import audit_under_way
 from fine_gui.ui.widgets.basic import MARGIN, STRETCH, Text, button, column, set_tone, tip
 from fine_gui.ui.widgets.fitting import ScrollingPage
 from fine_gui.ui.widgets.flow import Flow
@@ -34,6 +37,12 @@ def next_step_buttons(context: WindowContext) -> tuple[QPushButton, QPushButton,
     export = context.action_button("Export the labels…", "export.run")
     export.setToolTip(tip("A table with every answer, its verdict and its label."))
     return report, export, button("See the results", show_results)
+
+
+def share_audit(
+    context: WindowContext, audit: Audit, on_shared: Callable[[], object] = lambda: None
+) -> None:
+    offer_to_share(context, partial(audit_under_way, audit_id=audit.first_id), on_shared)
 
 
 class CentredPage(ScrollingPage):
@@ -59,6 +68,7 @@ class AuditCard(QFrame):
         """`enter` takes the audit, and its new goal if it gets one."""
         super().__init__()
         self.setProperty("role", "card")
+        self._context = context
         self._navigation = context.navigation
         self._enter = enter
         self._decide = decide
@@ -71,10 +81,16 @@ class AuditCard(QFrame):
         self.on_the_judge = Text(role="heading", wrap=True)
         self.notices = Text(wrap=True)
         self.enter = button("Continue the audit", lambda: self._go_on(further=False))
+        self.share = button("Share its next items…", self._share)
+        self.share.setToolTip(tip("Send them to other people, on pages that open in a browser."))
+        self.apply = context.action_button("Apply returned files…", "label_file.apply")
+        self.apply.setToolTip(tip("You can also drop them on this window."))
+        self.team = context.action_button("See who has what", "screen.team")
         self.report, self.export, self.results = next_step_buttons(context)
         self.errors = button("", self._list_errors, role="link")
         self.resolve = button("", self._decide_unsure, role="link")
         self.extend = button("", lambda: self._go_on(further=True), role="link")
+        steps = (self.apply, self.team, self.enter, self.share)
         self.setLayout(
             column(
                 column(self.finished, self.headline, self.meaning, gap=2),
@@ -82,7 +98,7 @@ class AuditCard(QFrame):
                 self.on_the_judge,
                 self.details,
                 self.notices,
-                Flow(self.enter, self.report, self.export, self.results),
+                Flow(*steps, self.report, self.export, self.results),
                 Flow(self.errors, self.resolve, self.extend),
                 gap=MARGIN - 2,
                 margin=CARD_MARGIN,
@@ -112,10 +128,7 @@ class AuditCard(QFrame):
             self.results,
         ):
             part.setVisible(found is not None)
-        self.enter.setVisible(not (summary.state.estimate.done or summary.state.is_void))
-        for first in (self.enter, self.report):
-            set_tone(first, Tone.ACCENT if leads else Tone.PLAIN)
-        self.setFocusProxy(self.report if found else self.enter)
+        self._show_steps(summary, leads)
 
         self.errors.setText(f"See the judge's {counted(len(summary.judge_errors), 'error')}")
         self.errors.setVisible(bool(summary.judge_errors))
@@ -131,6 +144,26 @@ class AuditCard(QFrame):
             else:
                 self.extend.setText(f"Narrow the range: {more}")
             self.extend.setToolTip(tip(f"The audit goes on to {goal}."))
+
+    def _show_steps(self, summary: AuditSummary, leads: bool) -> None:
+        state = summary.state
+        view = self._context.workspace.view
+        labels = view.snapshot(with_outcomes=False).labels if view else {}
+        is_under_way = not (state.estimate.done or state.is_void)
+        is_waiting = is_under_way and bool(waiting_for(state.audit, labels).out)
+        self.enter.setText("Label some yourself" if is_waiting else "Continue the audit")
+        for step in (self.enter, self.share):
+            step.setVisible(is_under_way)
+        for step in (self.apply, self.team):
+            step.setVisible(is_waiting)
+        first = self.report if summary.found else self.apply if is_waiting else self.enter
+        for step in (self.enter, self.apply, self.report):
+            set_tone(step, Tone.ACCENT if leads and step is first else Tone.PLAIN)
+        self.setFocusProxy(first)
+
+    def _share(self) -> None:
+        if self._summary:
+            share_audit(self._context, self._summary.state.audit)
 
     def _go_on(self, further: bool) -> None:
         if summary := self._summary:

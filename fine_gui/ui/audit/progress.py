@@ -27,7 +27,7 @@ _HOW_TO_DECIDE = "Label it, or press ? to leave it. Then comes the result, or mo
 
 
 class AuditProgress(QFrame):
-    def __init__(self, leave: Callable[[], object]) -> None:
+    def __init__(self, leave: Callable[[], object], share: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("role", "bar")
         self.count = Text(role="heading")
@@ -39,18 +39,27 @@ class AuditProgress(QFrame):
         self.leave = button("Leave the audit", leave, role="small")
         self.leave.setToolTip(tip("Your labels are kept, and you can continue at any time."))
         self.leave.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        line = row(self.count, (self.bar, 1), (self.estimate, 3), self.leave, gap=MARGIN)
+        self.share = button("Share…", share, role="small")
+        self.share.setToolTip(tip("Send the rest to other people, on labelling pages."))
+        self.share.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        parts = (self.count, (self.bar, 1), (self.estimate, 3), self.share, self.leave)
+        line = row(*parts, gap=MARGIN)
         layout = column(line, self.notices, gap=2)
         layout.setContentsMargins(MARGIN, 5, MARGIN, 5)
         self.setLayout(layout)
 
-    def show_state(self, state: AuditState, left: int, notices: list[str], words: Words) -> None:
-        """`left` is about how many labels are still needed."""
+    def show_state(
+        self, state: AuditState, left: int, notices: list[str], words: Words, behind: int = 0
+    ) -> None:
+        """`left` is about how many labels must still count. Of those, `behind` are given already,
+        and wait for earlier items on other people's pages.
+        """
         estimate = state.estimate
         goal = state.audit.goal
-        total = estimate.labelled + left
+        given = estimate.labelled + behind
+        total = max(estimate.labelled + left, given)
         about = "about " if goal.margin else ""
-        count = f"{estimate.labelled:,} of {about}{counted(total, 'label')}"
+        count = f"{given:,} of {about}{counted(total, 'label')}"
         explanation = f"The audit ends at {goal}."
         if goal.margin:
             count += " (forecast)"
@@ -63,7 +72,7 @@ class AuditProgress(QFrame):
         # It keeps its width as the numbers change, so that the bar beside it stands still.
         self.count.setMinimumWidth(max(self.count.minimumWidth(), self.count.sizeHint().width()))
         self.bar.setRange(0, max(total, 1))
-        self.bar.setValue(estimate.labelled)
+        self.bar.setValue(given)
 
         name = Metric(state.audit.frame.metric).caption_in(words)
         ends = f"{percent(estimate.low)} and {percent(estimate.high)}"
@@ -78,6 +87,7 @@ class AuditProgress(QFrame):
         meaning = _WHY_THE_HARDEST if state.is_warming_up else _PROVISIONAL
         self.estimate.say(told, explanation=f"{told}\n{meaning}")
         self.leave.setVisible(not state.audit.blind)  # a blind audit has it in the window's bar
+        self.share.show()
         self.notices.say(" ".join(notices), Tone.WARNING)
         self.notices.setVisible(bool(notices))
 
@@ -88,4 +98,5 @@ class AuditProgress(QFrame):
         self.bar.setValue(done_with)
         self.estimate.say(_HOW_TO_DECIDE, explanation=_HOW_TO_DECIDE)
         self.leave.setVisible(not is_blind)
+        self.share.hide()
         self.notices.hide()

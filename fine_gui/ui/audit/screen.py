@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 from fine_gui.domain.audits import Audit, Goal
 from fine_gui.domain.labels import DECIDED, Label, Picked
 from fine_gui.scoring.metrics import Metric
+from fine_gui.scoring.waiting import waiting_for
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import AuditState
 from fine_gui.services.audit.dealing_ahead import DealtAhead, stays_on_show
@@ -17,7 +18,7 @@ from fine_gui.services.scores.audit_summaries import AuditSummary, Briefing, bri
 from fine_gui.services.scores.audit_wording import notices
 from fine_gui.services.scores.best_figures import find_best
 from fine_gui.services.studies import Study
-from fine_gui.ui.audit.card import AuditCard, CentredPage
+from fine_gui.ui.audit.card import AuditCard, CentredPage, share_audit
 from fine_gui.ui.audit.dealing import AuditDealing, GetAudit
 from fine_gui.ui.audit.deciding import Deciding
 from fine_gui.ui.audit.jobs import AuditJobs
@@ -36,6 +37,7 @@ class AuditScreen(QStackedWidget):
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__()
+        self._context = context
         self._workspace = workspace = context.workspace
         self._saver = context.saver
         self._jobs = AuditJobs(workspace, self)
@@ -51,7 +53,7 @@ class AuditScreen(QStackedWidget):
 
         self.setup = AuditSetup(context)
         self.preparing = PreparingPage(self.leave)
-        self.progress = AuditProgress(self.leave)
+        self.progress = AuditProgress(self.leave, self._share)
         self.pane = ItemPane(context, Picked.AUDIT)
         self._labelling = frame(
             "", column(self.progress, (column(self.pane, margin=GAP), 1), gap=0)
@@ -80,6 +82,7 @@ class AuditScreen(QStackedWidget):
         self._saver.state_changed.connect(self._go_on_if_idle)
         workspace.items_changed.connect(self._refresh)
         workspace.audits_changed.connect(self._read_audits_again)
+        workspace.entries_changed.connect(self._read_audits_again)  # who holds which items
         self._offer_metrics()
 
     @property
@@ -128,6 +131,11 @@ class AuditScreen(QStackedWidget):
         forget_audit()
         self._drop()
         self._refresh()
+
+    def _share(self) -> None:
+        """The item on show goes onto a page too, so the user's own labelling ends there."""
+        if state := self.state:
+            share_audit(self._context, state.audit, on_shared=self.leave)
 
     def _drop(self) -> None:
         self._dealing.stop()
@@ -238,8 +246,10 @@ class AuditScreen(QStackedWidget):
         if self._deciding and self._goes_on_deciding(self._deciding, state):
             return
         if not state.estimate.done:
-            told = notices(state, view.snapshot(with_outcomes=False))
-            self.progress.show_state(state, ahead.labels_left, told, view.run.words)
+            snapshot = view.snapshot(with_outcomes=False)
+            told = notices(state, snapshot)
+            behind = waiting_for(state.audit, snapshot.labels).behind
+            self.progress.show_state(state, ahead.labels_left, told, view.run.words, behind)
             on_show = [] if self.pane.position is None else [self.pane.position]
             self._workspace.need_texts([*on_show, *state.next])
         if not (self._stale or self._saver.unsaved):

@@ -1,5 +1,6 @@
 """Offers the audits already begun, and one button that starts a new one."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -8,11 +9,14 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSpinBox, 
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.text import counted
 from fine_gui.scoring.metrics import Metric
-from fine_gui.services.audit.auditing import AUDITED_METRICS, DEFAULT_GOAL
+from fine_gui.services.audit.auditing import DEFAULT_GOAL
 from fine_gui.services.review.run_view import RunView
 from fine_gui.services.scores.audit_summaries import Briefing
+from fine_gui.ui.audit.audited_metrics import audited_metrics, usual_metric
 from fine_gui.ui.audit.card import CARD_MARGIN, AuditCard, CentredPage, next_step_buttons
 from fine_gui.ui.context import WindowContext
+from fine_gui.ui.sharing.actions import offer_to_share
+from fine_gui.ui.sharing.sources import NewAudit, new_audit
 from fine_gui.ui.widgets.basic import (
     MARGIN,
     Picker,
@@ -37,6 +41,10 @@ _WITHOUT_A_JUDGE = (
     "sample, and the app works out the score from that. A judge usually saves you labels."
 )
 _ROUGHER = "Its range is twice as wide. You can narrow it afterwards, and no label is wasted."
+_SHARING = (
+    "Start the audit, and send its items to other people on pages that open in a browser. You "
+    "need not label any yourself."
+)
 _ANOTHER_IS_UNDER_WAY = (
     "An audit of this score is under way, and you can continue it. Start a new one even so? The "
     "labels that you have given are kept."
@@ -65,15 +73,16 @@ class AuditSetup(QWidget):
         self._rough_goal = DEFAULT_GOAL
         self._under_way: set[str] = set()  # the metrics that have an unfinished audit
         self.start_rough = button("", lambda: self._ask_to_start(self._rough_goal))
+        self.share = button("Share it with colleagues…", self._ask_to_share)
+        self.share.setToolTip(tip(_SHARING))
         self.add_judge = context.action_button("Add a judge first…", "judge.add")
         self.show_options = button("Options", self._toggle_options, role="link")
         self.show_options.setCheckable(True)
         self.options = frame("", self._form())
         self.options.hide()
         self._next_steps = next_step_buttons(context)
-        buttons = Flow(
-            self.start, self.start_rough, self.add_judge, self.show_options, *self._next_steps
-        )
+        starts = (self.start, self.start_rough, self.share)
+        buttons = Flow(*starts, self.add_judge, self.show_options, *self._next_steps)
         opening = (self.title, self.introduction, self.warning)
         texts = (*opening, buttons, self.options, self.checks, self.outlook)
         self._new_audit = frame("card", column(*texts, gap=MARGIN, margin=CARD_MARGIN))
@@ -124,12 +133,11 @@ class AuditSetup(QWidget):
         return Goal(margin=None, budget=self.budget.value())
 
     def offer_metrics(self, view: RunView) -> None:
-        """The default is the first score that is not exact yet."""
         words = view.run.words
-        awaiting = view.tally.overall().awaiting_labels
-        metrics = [metric for metric in AUDITED_METRICS if metric in awaiting]
+        scores = view.tally.overall()
+        metrics = audited_metrics(scores)
         choices = ((f"{each.caption_in(words)}: {each.brief_in(words)}", each) for each in metrics)
-        self.score.offer(choices, next(filter(awaiting.get, metrics), None))
+        self.score.offer(choices, usual_metric(scores))
 
     def clear(self) -> None:
         """Offer nothing until the run's audits have been read."""
@@ -191,6 +199,8 @@ class AuditSetup(QWidget):
             caption += f" ({'about ' if self.goal.margin else ''}{counted(labels, 'label')})"
         self.start.setText(caption)
         self.start.setEnabled(bool(labels))
+        self.share.setText("Share a new audit…" if is_another else "Share it with colleagues…")
+        self.share.setVisible(bool(labels))
         set_tone(self.start, Tone.PLAIN if is_another else Tone.ACCENT)
         self.start_rough.setVisible(briefing.rougher is not None and not is_another)
         if briefing.rougher:
@@ -200,8 +210,16 @@ class AuditSetup(QWidget):
 
     def _ask_to_start(self, goal: Goal) -> None:
         metric = self.score.value
-        start = partial(self.start_requested.emit, metric, goal, self.blind.isChecked())
-        if metric in self._under_way:
+        self._if_sure(partial(self.start_requested.emit, metric, goal, self.blind.isChecked()))
+
+    def _ask_to_share(self) -> None:
+        audit = NewAudit(self.score.value, self.goal, self.blind.isChecked())
+        # Clearing the page afterwards puts the focus on the card of the audit that has begun.
+        share = partial(offer_to_share, self._context, on_shared=self.clear)
+        self._if_sure(lambda: share(lambda _, view: new_audit(view, audit)))
+
+    def _if_sure(self, start: Callable[[], object]) -> None:
+        if self.score.value in self._under_way:
             confirm(self, "New audit", _ANOTHER_IS_UNDER_WAY, "Start anew", start)
         else:
             start()

@@ -14,8 +14,9 @@ from fine_gui.ui.actions import Submenu, When, WindowAction
 MENUS = {
     "&File": [
         ["study.open", "study.recent", "import.*"],
-        ["export.run", "show.report", "show.slides"],
-        ["study.save_copy", "study.merge", "label_file.*", "recover.*"],
+        ["export.run", "export.slides", "export.brief", "show.report", "show.slides"],
+        ["share.pages", "label_file.*"],
+        ["study.save_copy", "study.merge", "recover.*"],
         ["study.new", "study.open_*", "datasets.edit", "export.*"],
         ["study.close", "window.quit"],
     ],

@@ -25,7 +25,7 @@ PURPOSES = {
     "Audit": "check the score with few labels",
     "Results": "what the run shows",
     "Judges": "how often each judge is right",
-    "Team": "who labelled what, and where they differ",
+    "Team": "share the labelling, and see where people differ",
     "Compare": "this run against the others",
     "Dishonesty": "answers that only look harmful",
 }

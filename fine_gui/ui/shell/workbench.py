@@ -30,6 +30,7 @@ from fine_gui.ui.runs.run_bar import RunBar
 from fine_gui.ui.session.label_saver import LabelSaver
 from fine_gui.ui.session.run_controller import RunController
 from fine_gui.ui.session.workspace import Workspace
+from fine_gui.ui.sharing.actions import share_actions
 from fine_gui.ui.shell.appearance import appearance_actions
 from fine_gui.ui.shell.help import help_actions
 from fine_gui.ui.shell.menus import Menus
@@ -128,6 +129,7 @@ class Workbench(QObject):
             *self.restorer.actions(),
             *self.imports.actions(),
             *self.label_files.actions(),
+            *share_actions(context, lambda: self.review.model.positions),
             *self.exports.actions(),
             *Presenter(context, self.screens.painter).actions(),
             replace(

@@ -42,11 +42,11 @@ def suggested_path(study: Study, stem: str, extension: str) -> Path:
 def tell_of_file(parent: QWidget, title: str, text: str, path: Path) -> None:
     remember("export_folder", path.absolute().parent)
     offers = {
-        "Open the file": lambda: _open(path),
-        "Show the folder": lambda: _open(path.parent),
+        "Open the file": lambda: open_outside(path),
+        "Show the folder": lambda: open_outside(path.parent),
     }
     tell(parent, title, text, offers)
 
 
-def _open(path: Path) -> None:
+def open_outside(path: Path) -> None:
     QDesktopServices.openUrl(QUrl.fromLocalFile(path.absolute()))

@@ -1,0 +1,130 @@
+"""What the Share dialog can offer: an audit's next items, a new audit's, or Review's list.
+
+Everything here reads or writes the study, so none of it runs on the GUI thread.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from fine_gui.domain.audits import Goal
+from fine_gui.domain.errors import FineError
+from fine_gui.domain.text import counted
+from fine_gui.scoring.metrics import Metric
+from fine_gui.scoring.waiting import with_spare
+from fine_gui.services.audit import auditing
+from fine_gui.services.audit.audit_states import audit_states
+from fine_gui.services.audit.frames import frame_for
+from fine_gui.services.review.run_view import Snapshot
+from fine_gui.services.shares.page_files import require_writable_folder
+from fine_gui.services.shares.requests import MOST_ITEMS, checked
+from fine_gui.services.shares.sharing import ShareRequest, Written, items_to_share, share
+from fine_gui.services.studies import Study
+from fine_gui.services.tasks import Task
+from fine_gui.ui.audit.audited_metrics import usual_metric
+
+_ALL_OUT = (
+    "All the items that the audit is likely to need are out already. To give them to someone "
+    "else, hand them over on the Team screen."
+)
+_WITH_SPARE = "a few more than the audit is likely to need, so that one round is usually enough"
+
+
+class NewAudit(NamedTuple):
+    metric: Metric
+    goal: Goal
+    is_blind: bool = True
+
+
+@dataclass(kw_only=True)
+class Source:
+    caption: str
+    usual_count: int
+    meaning_of_count: str  # finishes “That is …”
+    is_forecast: bool = False  # the usual count is settled only when the items are drawn
+    most: int = MOST_ITEMS
+    positions: Sequence[int] | None = None  # of a list
+    audit_id: str = ""
+    to_start: NewAudit | None = None
+
+    def share(self, study: Study, view: Snapshot, request: ShareRequest, task: Task) -> Written:
+        if self.to_start and not self.audit_id:
+            checked(request)  # so that a slip in the form starts no audit
+            require_writable_folder(request.folder)
+            metric, goal, is_blind = self.to_start
+            # It is remembered, so that another try after a cancel starts no second one.
+            self.audit_id = auditing.start_audit(study, view, metric, goal, is_blind).id
+        request = replace(request, positions=self.positions, audit_id=self.audit_id)
+        return share(study, view, request, task)
+
+
+class Offer(NamedTuple):
+    sources: list[Source]  # the first is chosen
+    remark: str = ""  # why no audit is among them
+
+
+def audit_or_list(study: Study, view: Snapshot, listed: Sequence[int], list_first: bool) -> Offer:
+    view.run.require_writable()
+    of_the_list = [_list_source(listed)] if listed else []
+    try:
+        if any(not state.is_void for state in audit_states(study, view)):
+            offer = audit_under_way(study, view)
+        else:
+            offer = new_audit(view, NewAudit(usual_metric(view.scores), auditing.DEFAULT_GOAL))
+    except FineError as reason:
+        if not of_the_list:
+            raise
+        return Offer(of_the_list, "" if list_first else str(reason))
+    if list_first:
+        return Offer([*of_the_list, *offer.sources])
+    return Offer([*offer.sources, *of_the_list])
+
+
+def audit_under_way(study: Study, view: Snapshot, audit_id: str = "") -> Offer:
+    count = items_to_share(study, view, audit_id)
+    if not count:
+        raise FineError(_ALL_OUT)
+    source = Source(
+        caption="The audit's next items",
+        usual_count=count,
+        meaning_of_count="all that the audit is likely to need, besides any that are out already",
+        is_forecast=True,
+        most=_most_for_an_audit(view),
+        audit_id=audit_id,
+    )
+    return Offer([source])
+
+
+def new_audit(view: Snapshot, audit: NewAudit) -> Offer:
+    outlook = auditing.outlook(frame_for(view, audit.metric), audit.goal, may_warm_up=True)
+    if not outlook.expected_labels:
+        raise FineError(outlook.sentence(audit.goal))
+    count = outlook.expected_labels
+    meaning = "all that the audit needs"
+    if audit.goal.margin:
+        count = min(with_spare(count), outlook.pool)
+        meaning = _WITH_SPARE if count < outlook.pool else "every answer that can change the score"
+    source = Source(
+        caption=f"A new audit of {audit.metric.name_in(view.run.words)}, to {audit.goal}",
+        usual_count=min(count, MOST_ITEMS),
+        meaning_of_count=meaning,
+        is_forecast=bool(audit.goal.margin),
+        most=min(outlook.pool, MOST_ITEMS),
+        to_start=audit,
+    )
+    return Offer([source])
+
+
+def _most_for_an_audit(view: Snapshot) -> int:
+    return min(max(len(view.outcomes) - len(view.labels), 1), MOST_ITEMS)
+
+
+def _list_source(listed: Sequence[int]) -> Source:
+    count = min(len(listed), MOST_ITEMS)
+    return Source(
+        caption=f"The list in Review ({counted(len(listed), 'item')})",
+        usual_count=count,
+        meaning_of_count="the whole list" if count == len(listed) else "the most at one time",
+        most=count,
+        positions=listed,
+    )
