@@ -12,9 +12,13 @@ from fine_gui.storage.label_uses import has_annotation, has_annotator_besides
 
 
 def has_a_team(study: Study, me: str) -> bool:
-    """Another person's labels make a team, even before the user has given any."""
+    """Another person's labels make a team, and so does a labelling page that is out."""
     is_on_a_server = study.path is None
-    return is_on_a_server or has_annotator_besides(study, me)
+    return (
+        is_on_a_server
+        or has_annotator_besides(study, me)
+        or bool(latest_entries(study, EntryKind.LABELLING_PAGE))
+    )
 
 
 def looks_for_dishonesty(study: Study, runs: Sequence[Run]) -> bool:

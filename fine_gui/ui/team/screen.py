@@ -1,12 +1,17 @@
-"""The Team screen: who labelled what, how well they agree, and what is left to settle."""
+"""The Team screen: who has what, how well people agree, and what is left to settle."""
+
+from typing import NamedTuple
 
 from fine_gui.domain.text import coefficient, counted, percent
 from fine_gui.services.review.run_view import RunView, Snapshot
 from fine_gui.services.review.selection import Selection, Show
 from fine_gui.services.review.teams import Team, team_of
+from fine_gui.services.shares.audit_standing import AuditStanding, audit_standing
+from fine_gui.services.shares.status import PersonsShare, shares_of
 from fine_gui.services.studies import Study
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.session.analysis_screen import AnalysisScreen
+from fine_gui.ui.team.pages_card import PagesCard
 from fine_gui.ui.widgets.basic import MARGIN, STRETCH, Text, button, column, frame, row
 from fine_gui.ui.widgets.explained_table import ExplainedTable
 from fine_gui.ui.widgets.fitting import ScrollingPage
@@ -14,9 +19,8 @@ from fine_gui.ui.widgets.flow import Flow
 from fine_gui.ui.widgets.theme import Tone
 
 _ALONE = (
-    "No item has labels from two people yet. Save a copy of the study for each colleague, let them "
-    "label it, and merge their copies here. You will then see how well you agree, and can settle "
-    "where you do not."
+    "Once two people have labelled the same items, you will see here how well they agree, and can "
+    "settle where they do not. A colleague who has this app can also label a copy of the study."
 )
 _CONFLICTS = (
     "In a conflict, people differ on an item's label, on what a choice picks, or on whether to "
@@ -39,10 +43,17 @@ _PAIRS = {
 }
 
 
-class TeamScreen(AnalysisScreen[Team]):
+class _Findings(NamedTuple):
+    team: Team
+    shares: list[PersonsShare]
+    audit: AuditStanding | None
+
+
+class TeamScreen(AnalysisScreen[_Findings]):
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context.workspace)
-        self.title = Text(role="title", wrap=True)
+        self.pages = PagesCard(context)
+        self.title = Text(role="heading", wrap=True)
         self.agreement = Text(wrap=True)
         self.me = Text(role="muted", wrap=True)
         buttons = Flow(
@@ -66,21 +77,29 @@ class TeamScreen(AnalysisScreen[Team]):
         tables = row(
             (column(self.people, STRETCH), 1), (column(self.pairs, STRETCH), 1), gap=MARGIN
         )
-        parts = (frame("card", summary), self._conflict_card, (tables, 1))
+        parts = (self.pages, self._conflict_card, frame("card", summary), (tables, 1))
         self._page = ScrollingPage(column(*parts, gap=MARGIN, margin=MARGIN))
         self._page.content.hide()  # until there is something to say
         self.setLayout(column(self._page))
 
-    def analyse(self, study: Study, view: Snapshot) -> Team:
-        return team_of(view.outcomes)
+    def analyse(self, study: Study, view: Snapshot) -> _Findings:
+        shares = shares_of(study, view)
+        pages = [page for share in shares for page in share.pages]
+        audit = audit_standing(study, view, pages) if pages else None
+        return _Findings(team_of(view.outcomes), shares, audit)
 
-    def present(self, result: Team, view: RunView) -> None:
+    def present(self, result: _Findings, view: RunView) -> None:
+        self.pages.show_shares(result.shares, result.audit)
+        self._show_team(result.team, view)
+        self._page.content.show()
+
+    def _show_team(self, result: Team, view: RunView) -> None:
         if result.shared:
             shared = counted(result.shared, "item")
             self.title.setText(f"People agree on {result.unanimous:,} of the {shared} they share")
             self.agreement.setText(result.agreement_sentence())
         else:
-            self.title.setText("Label together")
+            self.title.setText("No item has labels from two people yet")
             self.agreement.setText(_ALONE)
         me = f"You are labelling as {self.workspace.annotator}."
         if excluded := view.tally.overall().excluded:
@@ -109,4 +128,3 @@ class TeamScreen(AnalysisScreen[Team]):
         )
         for table in (self.people, self.pairs):
             table.setVisible(bool(table.rowCount()))
-        self._page.content.show()
