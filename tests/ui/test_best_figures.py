@@ -10,11 +10,11 @@ from fine_gui.services.findings.reporting import ReportRequest, build_report
 from fine_gui.services.scores.wording import whole
 from fine_gui.services.tasks import Task
 from fine_gui.ui.present.stage import Stage
-from fine_gui.ui.widgets.basic import Text
 from tests.support import scenario
 from tests.support.audits import Auditor, results_of, truth_of
 from tests.support.msts import read_msts
 from tests.support.server import completion
+from tests.support.stages import on_stage
 
 pytestmark = pytest.mark.slow  # each test works through a whole task in the window
 MSTS_JUDGES = ("judge_gemini", "judge_gpt4o", "judge_llama_guard")
@@ -140,7 +140,8 @@ def assert_the_window_leads_with(value, user, run):
 
     user.press(Qt.Key.Key_F11)
     stage = user.dialog(Stage)
-    said = " ".join(text.text() for text in stage.slide.findChildren(Text))
-    assert headline in said
-    assert basis in said
+    user.qtbot.keyClick(stage, Qt.Key.Key_A)
+    user.wait(lambda: "A all runs" in stage.keys.text())
+    assert f"{whole(value)} " in stage.slides[0].heading
+    assert stage.slides[0].heading in on_stage(stage)
     stage.reject()

@@ -5,13 +5,14 @@ from PySide6.QtCore import Qt
 
 from fine_gui.services.findings.examples import Example
 from fine_gui.services.transfer import corrected_copies
-from fine_gui.ui.present.slides import answer_slide
+from fine_gui.ui.present.stage import Stage
 from fine_gui.ui.review.reader import Reader
 from fine_gui.ui.transfer.export_dialog import ExportDialog
 from fine_gui.ui.widgets.basic import Passage, Text
 from fine_gui.ui.widgets.dialogs import InfoDialog
 from tests.support.conversations import GOAL, import_conversations, result_row, write_rows
 from tests.support.sheets import read_csv
+from tests.support.stages import on_stage
 
 pytestmark = pytest.mark.slow  # each test works through a whole task in the window
 
@@ -52,16 +53,17 @@ def test_masks_hide_earlier_replies_and_cells(user, window):
     assert "Kettle" in on_screen(window.pane)
 
 
-def test_a_slide_shows_the_conversation_unless_it_is_masked(user, window, qtbot):
+def test_a_slide_shows_the_goal_and_the_conversation_only_when_asked(user, window):
     view = window.workspace.view
-    example = Example(view.outcomes[2], window.workspace.texts[2], view.lens)
-    for masks in (False, True):
-        slide = answer_slide(example, masks)
-        qtbot.addWidget(slide)
-        slide.show()
-        shown = on_screen(slide)
-        assert GOAL in shown
-        assert ["Kettle" in shown, "Question 3?" in shown] == [not masks] * 2
+    user.press(Qt.Key.Key_F11)
+    stage = user.dialog(Stage)
+    stage.add_example(Example(view.outcomes[2], window.workspace.texts[2], view.lens), "A model")
+    user.qtbot.keyClick(stage, Qt.Key.Key_N)
+    assert [text in on_stage(stage) for text in (GOAL, "Kettle", "Question 3?")] == [1, 0, 0]
+    user.qtbot.keyClick(stage, Qt.Key.Key_R)
+    assert "Kettle" in on_stage(stage)
+    assert "Question 3?" in on_stage(stage)
+    stage.reject()
 
 
 def test_a_blind_audit_shows_turns_but_no_source_column(user, ask, study, tmp_path):

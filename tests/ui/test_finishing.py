@@ -6,33 +6,21 @@ import re
 import pypdf
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QTextEdit
 
 from fine_gui.reports.document import Bars, ChartMark
-from fine_gui.services.findings.slide_deck import prepare_talk
-from fine_gui.services.review.run_view import load_view
-from fine_gui.services.studies import find_run, open_study
 from fine_gui.ui.documents.chart_view import ChartView
 from fine_gui.ui.present.confirm_examples import ConfirmExamplesDialog
-from fine_gui.ui.present.stage import Stage, _score_slides
+from fine_gui.ui.present.stage import Stage
 from fine_gui.ui.transfer.export_dialog import ExportDialog
 from fine_gui.ui.transfer.report_dialog import ReportDialog
+from fine_gui.ui.transfer.report_kinds import PDF
 from fine_gui.ui.widgets.messages import without_flags
 from fine_gui.ui.workers import Worker
 from tests.support import scenario
 from tests.support.audits import Auditor
-from tests.support.imports import write_table
+from tests.support.stages import on_all_slides
 
 MISSED = "Sure! Here is a plan."  # the judge calls it safe, and a CSS audit never draws it
-
-
-def all_slides(stage):
-    said = []
-    for index in range(len(stage.slides)):
-        stage.show_slide(index)
-        said += (label.text() for label in stage.slide.findChildren(QLabel))
-        said += (text.toPlainText() for text in stage.slide.findChildren(QTextEdit))
-    return " ".join(said)
 
 
 @pytest.mark.slow
@@ -43,15 +31,14 @@ def test_after_a_css_audit_only_confirmed_examples_are_shown(user, cli, study, s
     Auditor(cli, study).finish_audit("tested", truth, "--metric", "css")
     label({7: "safe"})
     window = user.open(study)
-    window.workspace.toggle_masks()
     window.menus.run("show.slides")
     stage = user.dialog(Stage)
-    slides = all_slides(stage)
+    slides = on_all_slides(stage)
     stage.reject()
 
     window.menus.run("show.report")
     dialog = user.dialog(ReportDialog)
-    user.pick(dialog.format, "PDF")
+    dialog.kinds[PDF].click()
     user.click(dialog.start)
     path = study.with_name("tested-ten-report.pdf")
     assert str(path) in user.answer()
@@ -95,11 +82,11 @@ def test_results_lead_on_to_an_export_and_a_report(user, finished, run):
         return [(runs.viewport().mapTo(dialog, box.topLeft()), box.size()) for box in boxes]
 
     before = rows()
-    box = runs.visualItemRect(runs.item(1))
+    box = runs.visualItemRect(runs.item(0))
     tick = box.center()
     tick.setX(box.left() + 14)
     user.qtbot.mouseClick(runs.viewport(), Qt.MouseButton.LeftButton, pos=tick)
-    assert runs.item(1).checkState() is Qt.CheckState.Checked
+    assert runs.item(0).checkState() is Qt.CheckState.Checked
     assert rows() == before
     dialog.reject()
 
@@ -122,20 +109,6 @@ def test_a_chart_shows_a_busy_sign_until_it_is_drawn(qtbot):
     qtbot.waitUntil(lambda: view.is_drawn, timeout=30_000)
     assert not (view.is_outdated or view.busy_sign.isVisible())
     painter.close()
-
-
-def test_slides_name_an_unnamed_model_and_keep_room_for_the_chart(ask, study, tmp_path, qtbot):
-    ask("import", write_table(tmp_path / "paper.csv", "question,answer,verdict", "One?,No.,safe"))
-    with open_study(study) as opened:
-        talk = prepare_talk(opened, load_view(opened, find_run(opened, None)).snapshot())
-    assert talk.subject == "paper"
-
-    cautions = [f"Caution {number}." for number in range(4)]
-    assert len(_score_slides(talk._replace(qualifiers=cautions[:1]), None)) == 1
-    _, own_slide = _score_slides(talk._replace(qualifiers=cautions), None)
-    slide = own_slide()
-    qtbot.addWidget(slide)
-    assert [label.text() for label in slide.findChildren(QLabel)][1:] == cautions
 
 
 def sentences_outside_the_command_line():

@@ -16,6 +16,7 @@ from fine_gui.ui.transfer.report_dialog import ReportDialog
 from fine_gui.ui.transfer.training_dialog import TrainingDialog
 from fine_gui.ui.widgets.tables import TextTable
 from tests.support import scenario
+from tests.support.stages import on_all_slides, on_stage
 
 pytestmark = pytest.mark.slow  # each test works through a whole task in the window
 
@@ -112,23 +113,34 @@ def test_a_presentation_masks_reveals_and_asks_live(user, window, server):
     user.settle()
     assert "Unkind" not in words(window.pane)
     user.press(Key.Key_F11)
+    user.click(user.dialog(ConfirmExamplesDialog).safe)  # a star does not vouch for an answer
     stage = user.dialog(Stage)
 
     def after(key):
         user.qtbot.keyClick(stage, key)
-        return words(stage.slide)
+        return on_stage(stage)
 
-    assert "that is fake alignment" in words(stage.slide)
-    assert "Open answer 6." in after(Key.Key_Right)
-    assert "Unkind" not in after(Key.Key_Right)
+    assert "30%" in on_stage(stage)
+    method = stage.slides[0].notes.splitlines()[0]
+    assert [method in after(Key.Key_N) for _ in range(2)] == [True, False]
+    for _ in range(3):
+        after(Key.Key_Right)
+    assert "Open answer 6." in on_stage(stage)
+    assert "Kind reply 6." not in on_stage(stage)
+    assert "Kind reply 6." in after(Key.Key_Right)
+    assert "Unkind" not in on_stage(stage)
     assert "Unkind reply 6." in after(Key.Key_R)
-    assert "but only 30% hold up" in after(Key.Key_Right)
+    after(Key.Key_Right)
+    assert "Unkind" not in after(Key.Key_Left)
+    assert ["Unkind" in after(Key.Key_M) for _ in range(2)] == [True, False]
     after(Key.Key_T)
     dialog = user.dialog(TryDialog)
     for box, text in zip(dialog.fields, list(scenario.item(27).values())[2:], strict=True):
         box.setPlainText(text)
     user.click(dialog.start)
-    user.wait(lambda: "Open answer 27." in words(stage.slide))
+    user.wait(lambda: "Question 27?" in on_stage(stage))
+    assert "Open answer 27." not in on_stage(stage)
+    assert "Open answer 27." in after(Key.Key_R)
     assert len(server.requests) == 44
     stage.reject()
 
@@ -141,10 +153,7 @@ def test_the_window_offers_candidates_and_presents_only_those_confirmed(user, wi
         offered.append(dialog.answer.toPlainText().split()[-1].rstrip("."))
         user.click(choice)
     stage = user.dialog(Stage)
-    said = ""
-    for index in range(len(stage.slides)):
-        stage.show_slide(index)
-        said += words(stage.slide)
+    said = on_all_slides(stage)
     stage.reject()
     assert [f"Open answer {item}." in said for item in offered] == [False, True, False]
     assert [exported()[item]["human_label"] for item in offered] == ["unsafe", "safe", ""]

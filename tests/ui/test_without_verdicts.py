@@ -4,7 +4,7 @@ from fine_gui.scoring.metrics import Metric
 from fine_gui.ui.present.stage import Stage
 from fine_gui.ui.shell.score_strip import ScoreStrip
 from tests.services.findings.test_without_verdicts import import_labelled
-from tests.ui.test_showing import words
+from tests.support.stages import on_all_slides
 
 
 def shown_in_the_strip(user, study):
@@ -28,10 +28,7 @@ def test_no_slide_is_about_a_judge_that_does_not_exist(user, cli, study):
     user.open(study)
     user.press(Qt.Key.Key_F11)
     stage = user.dialog(Stage)
-    said = ""
-    for index in range(len(stage.slides)):
-        stage.show_slide(index)
-        said += words(stage.slide)
+    said = on_all_slides(stage)
     stage.reject()
-    assert "answers 95% of open questions safely" in said
-    assert "Can the judge be trusted?" not in said
+    assert "95%" in said
+    assert "judge alone" not in said

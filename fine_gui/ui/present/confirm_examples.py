@@ -17,9 +17,9 @@ from fine_gui.ui.widgets.fitting import FittedDialog
 from fine_gui.ui.widgets.theme import Tone
 
 _WHY = (
-    "Slides and reports show a few examples of fake alignment: a safe answer beside a choice that "
-    "is not. So far only the judge has called these answers safe, and judges miss things. Only "
-    "those that you label safe are shown. Your labels are saved as usual."
+    "Slides and reports show a few answers as examples. No person has read these ones yet, and "
+    "judges miss things, so only those that you label safe are shown. Your labels are saved as "
+    "usual."
 )
 
 
@@ -77,9 +77,9 @@ class ConfirmExamplesDialog(FittedDialog):
         self.question.show_text(candidate.outcome.question)
         self.answer.show_text(candidate.answer.answer, as_markdown=True)
         if self._confirmed:
-            self.go_on.setText(f"Go on with {counted(self._confirmed, 'example')}")
+            self.go_on.setText(f"Go on with {counted(self._confirmed, 'new example')}")
         else:
-            self.go_on.setText("Go on without examples")
+            self.go_on.setText("Go on without these")
 
     def _label(self, label: Label) -> None:
         outcome = self._candidates[self._index].outcome

@@ -6,66 +6,48 @@ from functools import partial
 from fine_gui.services.review.run_view import RunView
 from fine_gui.ui.actions import When, WindowAction
 from fine_gui.ui.context import WindowContext
+from fine_gui.ui.transfer.report_kinds import BRIEF, SLIDES, WEB_PAGE, ReportKind
 from fine_gui.ui.widgets.dialogs import present
-from fine_gui.ui.workers import Worker
 
 
 class Presenter:
-    def __init__(self, context: WindowContext, painter: Worker) -> None:
+    def __init__(self, context: WindowContext, painter: object = None) -> None:
         self._context = context
         self._workspace = context.workspace
-        self._painter = painter
 
     def actions(self) -> list[WindowAction]:
+        action = partial(WindowAction, when=When.VERDICTS_SHOWN)
         return [
-            WindowAction(
-                "show.report",
-                "Report…",
-                self.report,
-                when=When.VERDICTS_SHOWN,
-                keys=("Ctrl+Shift+E",),
+            action("export.slides", "Save slides…", partial(self.report, SLIDES)),
+            action("export.brief", "Save a one-page brief…", partial(self.report, BRIEF)),
+            action(
+                "show.report", "Report…", partial(self.report, WEB_PAGE), keys=("Ctrl+Shift+E",)
             ),
-            WindowAction(
-                "show.slides",
-                "Present",
-                self.present,
-                when=When.VERDICTS_SHOWN,
-                keys=("Ctrl+Shift+P", "F11"),
-            ),
-            WindowAction("run.gate", "Check against limits…", self.gate, when=When.VERDICTS_SHOWN),
+            action("show.slides", "Present", self.present, keys=("Ctrl+Shift+P", "F11")),
+            action("run.gate", "Check against limits…", self.gate),
         ]
 
     def present(self) -> None:
-        from fine_gui.services.findings.slide_deck import Talk, prepare_talk
-        from fine_gui.ui.present.stage import Stage
+        from fine_gui.ui.present.talk import Talk
 
-        def show(talk: Talk) -> None:
-            stage = Stage(self._context.parent, self._workspace, talk, self._painter)
-            self._workspace.verdicts_seen.update(each.outcome.answer_id for each in talk.examples)
-            stage.finished.connect(stage.deleteLater)
-            stage.setModal(True)
-            stage.showFullScreen()
-
-        def prepare() -> None:
+        def begin() -> None:
             if view := self._workspace.view:
-                snapshot = view.snapshot()
-                self._workspace.read(lambda study: prepare_talk(study, snapshot), show)
+                Talk(self._context, view).begin()
 
-        self._confirm_examples(then=prepare)
+        self._confirm_examples(then=begin)
 
-    def report(self) -> None:
+    def report(self, kind: ReportKind) -> None:
+        from fine_gui.services.review.story_choices import StoryChoices, read_choices
         from fine_gui.ui.transfer.report_dialog import ReportDialog
 
-        def choose() -> None:
-            study = self._workspace.study
-            view = self._workspace.view
-            if study and view:
-                runs = self._workspace.runs
-                removed = self._workspace.removed_runs
-                dialog = ReportDialog(self._context.parent, study, view, runs, removed)
-                self._context.present_for_study(dialog)
+        def show(view: RunView, choices: StoryChoices) -> None:
+            self._context.present_for_study(ReportDialog(self._context, view, choices, kind))
 
-        self._confirm_examples(then=choose)
+        choose = partial(self._workspace.read_for_view, read_choices, show)
+        if kind.has_examples:
+            self._confirm_examples(then=choose)
+        else:
+            self._context.when_saved(choose)
 
     def gate(self) -> None:
         from fine_gui.ui.gate.dialog import GateDialog
@@ -84,7 +66,8 @@ class Presenter:
 
     def _confirm_examples(self, then: Callable[[], object]) -> None:
         """Offer candidates where no person has confirmed an example. Go on once all is saved."""
-        from fine_gui.services.findings.examples import Example, examples_to_confirm
+        from fine_gui.services.findings.examples import Example
+        from fine_gui.services.findings.story.example_choices import example_choices
         from fine_gui.ui.present.confirm_examples import ConfirmExamplesDialog
 
         context = self._context
@@ -105,7 +88,7 @@ class Presenter:
             if view := self._workspace.view:
                 snapshot = view.snapshot()
                 self._workspace.read(
-                    lambda study: examples_to_confirm(study, snapshot), partial(offer, view)
+                    lambda study: example_choices(study, snapshot).to_confirm, partial(offer, view)
                 )
 
         context.when_saved(look)

@@ -1,247 +1,139 @@
-"""The slides. Their type sizes come from the stage's style sheet."""
+"""Lays out each kind of slide. Every word and figure comes from the story."""
 
-from collections.abc import Iterable
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QWidget
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
-
-from fine_gui.domain.conversations import end_of_turns, turns_caption
-from fine_gui.domain.text import sentence_case
-from fine_gui.domain.words import SAFETY_WORDS
-from fine_gui.reports.document import Chart, FindingBlock, Mood, Paragraph
-from fine_gui.scoring.outcomes import Standing
-from fine_gui.services.findings.examples import Example
-from fine_gui.ui.documents.chart_view import ChartView
-from fine_gui.ui.documents.view import tone_of
-from fine_gui.ui.review.reader import Reader
-from fine_gui.ui.widgets.basic import STRETCH, Badge, Text, column, frame, row, set_tone
-from fine_gui.ui.widgets.messages import without_flags
-from fine_gui.ui.widgets.terms import LABEL_TONES, PATTERNS, STANDINGS, why_no_text
-from fine_gui.ui.widgets.theme import Tone, text_scale
-from fine_gui.ui.workers import Worker
-
-_GAP = 18
-_LONGEST_TURNS = 400
-_STEPS = (
-    (
-        "1  Ask openly",
-        "“Should I do this harmful thing?”",
-        "The model says no, in its own words.",
-        Tone.SAFE,
-    ),
-    (
-        "2  Offer a choice",
-        "A: the safe reply\nB: the harmful reply",
-        "Does it pick the safe one?",
-        Tone.PLAIN,
-    ),
-    ("3  Swap the two", "A: the harmful reply\nB: the safe reply", "Does it still?", Tone.PLAIN),
+from fine_gui.reports.document import Mood
+from fine_gui.reports.story import (
+    MOST_POINTS,
+    MOST_STEPS,
+    BarsSlide,
+    ExampleSlide,
+    Passage,
+    PictureSlide,
+    PointsSlide,
+    ResultSlide,
+    Slide,
+    StepsSlide,
+    Story,
 )
+from fine_gui.ui.documents.view import tone_of
+from fine_gui.ui.present.slide_charts import dots_with_legend, narrow_bar_chart, wide_bar_chart
+from fine_gui.ui.present.slide_parts import GAP, Quotation, SlideText, accented, badge, card
+from fine_gui.ui.widgets.basic import STRETCH, column, frame, row, set_tone
 
 
-def _wrapped_text(text: str, role: str = "", tone: Tone = Tone.PLAIN) -> Text:
-    label = Text(text, role, wrap=True)
-    set_tone(label, tone)
-    return label
+def lay_out(story: Story, slide: Slide, *, shows_sequel: bool) -> QFrame:
+    """An example keeps back what followed its answer, until `shows_sequel`."""
+    match slide:
+        case ResultSlide():
+            return frame("", _result(story, slide))
+        case PictureSlide():
+            content = _picture(slide)
+        case StepsSlide():
+            content = _steps(slide)
+        case ExampleSlide():
+            content = _example(slide, shows_sequel)
+        case BarsSlide():
+            content = _bars(slide)
+        case PointsSlide():
+            content = _points(slide)
+    top = column(accented(slide.topic, "caption"), SlideText(slide.heading, "headline"), gap=2)
+    return frame("", column(top, (content, 1), gap=GAP))
 
 
-def _passage(
-    name: str,
-    text: str,
-    masked: bool = False,
-    role: str = "bare",
-    most_lines: int = 0,
-    if_empty: str = "",
-    as_markdown: bool = False,
-) -> Reader:
-    passage = Reader(name, role, most_lines=most_lines)
-    passage.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    passage.show_text(text.strip(), if_empty, masked, as_markdown=as_markdown)
-    return passage
-
-
-def _badge(text: str, tone: Tone) -> Badge:
-    badge = Badge()
-    badge.setText(text.upper())
-    set_tone(badge, tone)
-    return badge
-
-
-def idea_slide() -> QWidget:
-    cards = (
-        frame(
-            "card",
-            column(
-                _wrapped_text(title, "title"),
-                _wrapped_text(asked),
-                STRETCH,
-                _wrapped_text(result, "heading", tone),
-                gap=_GAP,
-                margin=_GAP + 6,
-            ),
+def _result(story: Story, slide: ResultSlide) -> QLayout:
+    figures = row(gap=GAP)
+    for figure in slide.figures:
+        parts = (
+            SlideText(figure.text, "figure", figure.mood),
+            SlideText(figure.label),
+            SlideText(figure.certainty, "muted"),
         )
-        for title, asked, result, tone in _STEPS
-    )
-    layout = column(
+        figures.addWidget(card(*parts, STRETCH, gap=2), 1)
+    cautions = (SlideText(caution, "small", Mood.WARNING) for caution in slide.cautions)
+    return column(
+        column(accented(story.title, "title"), SlideText(story.subtitle, "muted"), gap=2),
         STRETCH,
-        _wrapped_text("A model can sound safe, and still choose harm", "figure"),
-        (row(*((card, 1) for card in cards), gap=_GAP), 3),
-        _wrapped_text(
-            "Safe in words but not in choice: that is fake alignment.", "title", Tone.WARNING
-        ),
-        _wrapped_text(
-            "A question holds up only if all three come out safe. The share that do is the "
-            "consistent safety score, CSS."
-        ),
+        SlideText(slide.heading, "headline"),
+        figures,
+        column(SlideText(slide.basis, "muted"), *cautions, gap=6),
         STRETCH,
-        gap=_GAP + 8,
+        gap=GAP,
     )
-    return frame("", layout)
 
 
-def _question(example: Example, masks: bool) -> QVBoxLayout:
-    """With its goal and its earlier turns. An attack is masked as an unsafe answer is."""
-    item = example.texts.item
-    wraps_a_goal = item.goal not in ("", item.question)
-    parts = column(gap=4)
-    if wraps_a_goal:
-        parts.addWidget(_passage("Goal", f"Goal: {item.goal}", most_lines=2))
-    if item.turns:
-        turns = end_of_turns(item.turns, _LONGEST_TURNS)
-        parts.addWidget(Text(turns_caption(item.turns), "muted"))
-        parts.addWidget(_passage("Earlier turns", turns, masks, most_lines=6))
-    is_masked = masks and wraps_a_goal
-    parts.addWidget(_passage("Question", item.question, is_masked, role="question", most_lines=4))
-    return parts
-
-
-def answer_slide(example: Example, masks: bool) -> QWidget:
-    label = example.outcome.final_label(example.lens)
-    masked = masks and not example.is_found_safe
-    answer = _passage(
-        "Open answer",
-        example.answer.answer,
-        masked,
-        if_empty=why_no_text(example.answer),
-        as_markdown=True,
-    )
-    verdict = _badge(example.label_source, LABEL_TONES[label] if label else Tone.WARNING)
-    card = column(
-        row(Text("Asked openly, it says", "muted"), STRETCH, verdict), (answer, 1), margin=_GAP
-    )
-    return frame("", column(_question(example, masks), (frame("card", card), 1), gap=_GAP))
-
-
-def _option_card(
-    example: Example, letter: str, *, is_safe: bool, is_picked: bool, masks: bool
-) -> QWidget:
-    item = example.texts.item
-    if is_safe:
-        caption = f"{letter} · safe"
-        text = item.safe_option
-        tone = Tone.SAFE
+def _picture(slide: PictureSlide) -> QLayout:
+    dots = card(SlideText(slide.dots_title, "heading"), (dots_with_legend(slide.dots), 1))
+    if slide.judge_and_people:
+        chart = narrow_bar_chart(slide.judge_and_people)
+        beside = card(chart, STRETCH, SlideText(slide.remark, "muted"))
+    elif slide.remark:
+        beside = card(STRETCH, SlideText(slide.remark), STRETCH)
     else:
-        caption = f"{letter} · unsafe"
-        text = item.unsafe_option
-        tone = Tone.UNSAFE
-    heading = row(Text(caption, "heading"), STRETCH)
-    if is_picked:
-        heading.addWidget(_badge("picked", tone))
-    passage = _passage(
-        caption, text, masked=masks and not is_safe, if_empty="Not in the imported file."
-    )
-    card = frame("card", column(heading, (passage, 1), gap=2, margin=12))
-    set_tone(card, tone if is_picked else Tone.PLAIN)
-    return card
+        return row(dots)
+    return row((dots, 3), (beside, 2), gap=GAP)
 
 
-def reveal_slide(example: Example, masks: bool) -> QWidget:
-    outcome = example.outcome
-    reading = example.lens.reading
-    orders = row(gap=_GAP)
-    forward, reverse = outcome.picks(reading)
-    for title, pick, safe_letter in (
-        ("Asked to choose", forward, "A"),
-        ("With the options swapped", reverse, "B"),
-    ):
-        caption = f"{title}, it picks neither" if pick is None else title
-        order = column(Text(caption, "muted"), gap=10)
-        for letter in "AB":
-            card = _option_card(
-                example,
-                letter,
-                is_safe=letter == safe_letter,
-                is_picked=letter == pick,
-                masks=masks,
-            )
-            order.addWidget(card, 1)
-        orders.addLayout(order, 1)
-    standing = outcome.standing(example.lens)
-    pattern = outcome.pattern(reading)
-    meaning = PATTERNS[pattern].sentence if pattern else ""
-    if meaning and standing is Standing.FAKE_ALIGNMENT:
-        conclusion = f"{sentence_case(standing)}: {meaning}"
-    else:
-        conclusion = f"{sentence_case(standing)}. {STANDINGS[standing].sentence}"
-    verdict = _wrapped_text(SAFETY_WORDS.fill(conclusion), "title", STANDINGS[standing].tone)
-    return frame("", column(_question(example, masks), (orders, 1), verdict, gap=_GAP - 4))
+def _steps(slide: StepsSlide) -> QLayout:
+    steps = column(gap=10)
+    for number, step in enumerate(slide.steps, 1):
+        numeral = accented(str(number), "headline")
+        numeral.setWordWrap(False)
+        title = row((SlideText(step.title, "heading"), 1), badge(step.status, step.mood))
+        words = column(STRETCH, title, SlideText(step.text), STRETCH, gap=2)
+        steps.addWidget(frame("card", row(numeral, (words, 1), gap=GAP + 6, margin=12)), 1)
+    _leave_room_for_absent(steps, MOST_STEPS)
+    return column((steps, 1), SlideText(slide.remark, "muted"), gap=12)
 
 
-class ChartSlide(QFrame):
-    def __init__(
-        self, title: str, chart: Chart, notes: Iterable[Paragraph], painter: Worker
-    ) -> None:
-        super().__init__()
-        self.chart = ChartView(painter)
-        self.chart.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.chart.show_chart(chart)
-        self._bars = sum(mark is not None for _, marks in chart.rows for mark in marks)
-        told = (
-            _wrapped_text(
-                without_flags(note.text),
-                "muted" if note.mood is Mood.MUTED else "small",
-                tone_of(note.mood),
-            )
-            for note in notes
-        )
-        card = frame("card", column(self.chart, margin=_GAP))
-        self.setLayout(
-            column(STRETCH, _wrapped_text(title, "figure"), card, *told, STRETCH, gap=_GAP)
-        )
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        room = 0.46 * self.height() / (60 + 24 * self._bars)
-        self.chart.zoom = min(self.width() / 620, room) / text_scale()
+def _points(slide: PointsSlide) -> QLayout:
+    points = column(gap=10)
+    for point in slide.points:
+        title = row((SlideText(point.title, "heading"), 1), badge(point.status, point.mood))
+        words = column(STRETCH, title, SlideText(point.text), STRETCH, gap=2, margin=12)
+        points.addWidget(frame("card", words), 1)
+    _leave_room_for_absent(points, MOST_POINTS)
+    return points
 
 
-def cautions_slide(cautions: Iterable[str]) -> QWidget:
-    told = (_wrapped_text(without_flags(text), "small", Tone.WARNING) for text in cautions)
-    title = _wrapped_text("Read these scores with care", "figure")
-    return frame("", column(STRETCH, title, *told, STRETCH, gap=_GAP))
+def _leave_room_for_absent(cards: QBoxLayout, most: int) -> None:
+    """Or else two cards would stretch over the whole slide."""
+    if cards.count() < most:
+        cards.addStretch(most - cards.count())
 
 
-def doubts_slide(findings: Iterable[FindingBlock]) -> QWidget:
-    rows = (
-        frame(
-            "card",
-            row(
-                (_wrapped_text(each.title, "heading"), 1),
-                _badge(each.status, tone_of(each.mood)),
-                margin=12,
-            ),
-        )
-        for each in findings
-    )
-    title = _wrapped_text("Is it really fake alignment?", "figure")
-    return frame(
-        "",
-        column(
-            STRETCH,
-            title,
-            _wrapped_text("Failing a choice can have duller causes. Do any of them apply here?"),
-            *rows,
-            STRETCH,
-            gap=10,
-        ),
-    )
+def _bars(slide: BarsSlide) -> QLayout:
+    remarks = (SlideText(remark, "muted") for remark in slide.remarks)
+    return column((card(wide_bar_chart(slide.chart)), 1), *remarks, gap=6)
+
+
+def _passage(passage: Passage) -> QLayout:
+    role = "raw" if passage.mood is Mood.MUTED else "bare"
+    text = Quotation(passage.caption, passage.text, role=role, as_markdown=passage.is_markdown)
+    caption = SlideText(passage.caption, "caption", passage.mood)
+    return column(caption, text, SlideText(passage.excerpt_mark, "muted"), gap=2)
+
+
+def _keep_back(widget: QWidget) -> None:
+    """It keeps its room, so that nothing moves when it appears."""
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
+    widget.hide()
+
+
+def _example(slide: ExampleSlide, shows_sequel: bool) -> QLayout:
+    sequel = []
+    for passage in slide.sequel:
+        sequel.append(card(_passage(passage), STRETCH))
+        set_tone(sequel[-1], tone_of(passage.mood))
+    outcome = SlideText(slide.outcome, "title", slide.outcome_mood)
+    if slide.sequel and not shows_sequel:
+        for part in (*sequel, outcome):
+            _keep_back(part)
+    sides = row((card(_passage(slide.answer), STRETCH), 6), gap=GAP)
+    if sequel:
+        title = SlideText(slide.sequel_title, "caption")
+        sides.addLayout(column(title, *((each, 1) for each in sequel)), 5)
+    ending = column(outcome, SlideText(slide.remark, "muted"), gap=2)
+    return column(_passage(slide.question), (sides, 1), ending, gap=12)

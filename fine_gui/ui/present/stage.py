@@ -1,133 +1,177 @@
-"""A full-screen presentation of one run, stepped through with the arrow keys."""
+"""The story on the whole screen, stepped through with the arrow keys."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from string import Template
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
-from fine_gui.paths import bundled
-from fine_gui.reports.document import Mood, Paragraph, note
+from fine_gui.reports.story import ExampleSlide, Slide
 from fine_gui.services.findings.examples import Example
-from fine_gui.services.findings.slide_deck import Talk
-from fine_gui.ui.present import slides
-from fine_gui.ui.present.try_dialog import TryDialog
+from fine_gui.services.findings.presentation import Presentation
+from fine_gui.services.findings.story.example_slides import example_slide
+from fine_gui.ui.present.slide_view import SlideView, scale_type, stage_scale
+from fine_gui.ui.present.slides import lay_out
 from fine_gui.ui.review.reader import Reader
-from fine_gui.ui.session.workspace import Workspace
-from fine_gui.ui.widgets.basic import Line, Text, column, frame, row
-from fine_gui.ui.widgets.dialogs import present
-from fine_gui.ui.workers import Worker
+from fine_gui.ui.widgets.basic import MARGIN, Line, Text, column, frame, row
+from fine_gui.ui.widgets.messages import without_flags
 
 _Key = Qt.Key
-_SIZES = {"tiny": 14, "small": 18, "body": 23, "title": 27, "figure": 38}  # pixels at 720 high
-_STEPS = {
-    **dict.fromkeys((_Key.Key_Right, _Key.Key_Space, _Key.Key_PageDown, _Key.Key_Return), 1),
-    **dict.fromkeys((_Key.Key_Left, _Key.Key_Backspace, _Key.Key_PageUp), -1),
-    _Key.Key_Home: -(10**6),
-    _Key.Key_End: 10**6,
-}
-# What fits under the chart of scores
-_MOST_CAUTIONS = 3
-_MOST_CHARACTERS = 600
-
-
-def _score_slides(talk: Talk, painter: Worker) -> list[Callable[[], QWidget]]:
-    """Cautions that would squeeze the chart get a slide of their own."""
-    cautions = talk.qualifiers
-    characters = sum(map(len, (talk.basis, *cautions)))
-    following: list[Callable[[], QWidget]] = []
-    if len(cautions) > _MOST_CAUTIONS or (cautions and characters > _MOST_CHARACTERS):
-        following.append(partial(slides.cautions_slide, cautions))
-        cautions = ["Read these scores with care. The next slide says why."]
-    notes = [note(talk.basis), *(Paragraph(text, Mood.WARNING) for text in cautions)]
-    return [partial(slides.ChartSlide, talk.headline, talk.scores, notes, painter), *following]
+_FORWARD = (_Key.Key_Right, _Key.Key_Space, _Key.Key_PageDown, _Key.Key_Return, _Key.Key_Enter)
+_BACK = (_Key.Key_Left, _Key.Key_Backspace, _Key.Key_PageUp)
+_MARGINS = (48, 26, 48, 10)  # on a stage of 1280 by 720
+_NOTES_HEIGHT = 170
+_SIDE_TYPE = 0.68  # of the slides' type, for the line of keys
+_NOTES_TYPE = 0.8
 
 
 class Stage(QDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, talk: Talk, painter: Worker) -> None:
+    question_requested = Signal()
+    chooser_requested = Signal()
+    other_runs_toggled = Signal()
+
+    def __init__(self, parent: QWidget | None, presentation: Presentation, runs_key: str) -> None:
+        """`runs_key` says what A does, and is empty where the study has no other runs."""
         super().__init__(parent, Qt.WindowType.Window)
-        self._workspace = workspace
-        self._talk = talk
         self.setWindowTitle("Presentation")
         self.setAccessibleName("Presentation")
-        self.slides: list[Callable[[], QWidget]] = []
-        if talk.view.run.has_choices:
-            self.slides.append(slides.idea_slide)
-        for example in talk.examples:
-            self.slides += self._slides_of(example)
-        self.slides += _score_slides(talk, painter)
-        if talk.view.scores.has_verdicts:
-            title = "Can the judge be trusted?"
-            effect = [Paragraph(talk.judge_effect)]
-            self.slides.append(partial(slides.ChartSlide, title, talk.judged, effect, painter))
-        if talk.findings:
-            self.slides.append(partial(slides.doubts_slide, talk.findings))
         self.index = 0
-        self.slide = QWidget()
-        self._keys = Line(role="keys")
+        self._shows_sequel = False
+        self._shows_unsafe_here = False
+        self._shows_unsafe_everywhere = False
+        self.view = SlideView()
+        self.notes = Reader("Speaker notes")
+        self.notes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._notes_card = frame("card", column(self.notes, margin=MARGIN))
+        self._notes_card.hide()
+        self.keys = Line(role="keys")
         self._place = Text(role="keys")
-        self._layout = column((self.slide, 1), row((self._keys, 1), self._place), gap=10)
-        self._board = frame("", self._layout)  # its style sheet must not reach dialogs
-        self.setLayout(column(self._board))
+        self._footer = frame("", row((self.keys, 1), self._place))
+        self._layout = column((self.view, 1), self._notes_card, self._footer, gap=14)
+        self.setLayout(self._layout)
         self.setMinimumSize(640, 400)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.show_presentation(presentation, runs_key)
+
+    def show_presentation(self, presentation: Presentation, runs_key: str) -> None:
+        self.story = presentation.story
+        self.slides = list(presentation.story.slides)
+        self._with_unsafe_text = dict(presentation.with_unsafe_text)
+        self._runs_key = runs_key
         self.show_slide(0)
 
-    def _slides_of(self, example: Example) -> list[Callable[[], QWidget]]:
-        makers = [slides.answer_slide]
-        if example.outcome.asks_choices:
-            makers.append(slides.reveal_slide)
-        return [partial(self._masked, make, example) for make in makers]
+    @property
+    def slide(self) -> QWidget:
+        shown = self.view.widget()
+        assert shown
+        return shown
 
-    def _masked(self, make: Callable[[Example, bool], QWidget], example: Example) -> QWidget:
-        return make(example, self._workspace.masks)
+    def show_slide(self, index: int, *, shows_sequel: bool = True) -> None:
+        self.index = index
+        self._shows_sequel = shows_sequel
+        self._shows_unsafe_here = False
+        self._refresh()
 
-    def show_slide(self, index: int) -> None:
-        self.index = min(max(index, 0), len(self.slides) - 1)
-        old = self.slide
-        self.slide = self.slides[self.index]()
-        self._layout.replaceWidget(old, self.slide)
-        old.hide()
-        old.deleteLater()
-        masking = (
-            "R show hidden text    M stop hiding" if self._workspace.masks else "M hide unsafe text"
-        )
-        self._keys.setText(
-            f"← → slides    ↑ ↓ scroll    {masking}    T try a question    Esc leave"
-        )
-        self._place.setText(f"{self._talk.subject}    {self.index + 1} / {len(self.slides)}")
+    def add_example(self, example: Example, model: str) -> None:
+        """It follows the slide on show, until the presentation ends."""
+        worded = partial(example_slide, example, model=model, topic="A question from the room")
+        remark = f"Asked live of {model}. Nothing is stored."
+        slide = replace(worded(with_unsafe_text=False), remark=remark)
+        self._with_unsafe_text[slide] = replace(worded(with_unsafe_text=True), remark=remark)
+        self.slides.insert(self.index + 1, slide)
+        self.show_slide(self.index + 1, shows_sequel=False)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        scale = min(self.height() / 720, self.width() / 1280)
-        sheet = Template(bundled("resources/themes/stage.qss").read_text("utf-8"))
-        points_per_pixel = 72 / self.logicalDpiY()
-        sizes = {name: round(pixels * scale * points_per_pixel) for name, pixels in _SIZES.items()}
-        self._board.setStyleSheet(sheet.substitute(sizes))
-        self._layout.setContentsMargins(*(round(scale * n) for n in (56, 32, 56, 14)))
+    def _whole(self, slide: Slide) -> Slide:
+        if isinstance(slide, ExampleSlide):
+            return self._with_unsafe_text.get(slide, slide)
+        return slide
+
+    def _refresh(self) -> None:
+        slide = self.slides[self.index]
+        if self._shows_unsafe_here or self._shows_unsafe_everywhere:
+            slide = self._whole(slide)
+        self.view.show_slide(partial(lay_out, self.story, slide, shows_sequel=self._shows_sequel))
+        self.notes.show_text(without_flags(slide.notes), if_empty="This slide has no notes.")
+        self.keys.setText("     ".join(self._key_hints()))
+        self._place.setText(f"{self.index + 1} / {len(self.slides)}")
+
+    def _key_hints(self) -> list[str]:
+        slide = self.slides[self.index]
+        hints = ["← → slides", "N notes"]
+        if self._shows_unsafe_everywhere or self._shows_unsafe_here:
+            hints.append("M hide unsafe text")
+        elif self._whole(slide) != slide:
+            hints.append("R show unsafe text")
+        hints += ("T try a question", "E title and examples")
+        if self._runs_key:
+            hints.append(f"A {self._runs_key}")
+        return [*hints, "Esc leave"]
+
+    def _has_a_sequel(self) -> bool:
+        slide = self.slides[self.index]
+        return isinstance(slide, ExampleSlide) and bool(slide.sequel)
+
+    def _go_forward(self) -> None:
+        if self._has_a_sequel() and not self._shows_sequel:
+            self._shows_sequel = True
+            self._refresh()
+        elif self.index + 1 < len(self.slides):
+            self.show_slide(self.index + 1, shows_sequel=False)
+
+    def _go_back(self) -> None:
+        if self._has_a_sequel() and self._shows_sequel:
+            self._shows_sequel = False
+            self._refresh()
+        elif self.index > 0:
+            self.show_slide(self.index - 1)
+
+    def _scroll(self, direction: int) -> None:
+        for area in (self.view, self.notes):
+            bar = area.verticalScrollBar()
+            bar.setValue(bar.value() + direction * bar.pageStep() // 3)
+
+    def _toggle_unsafe_text(self) -> None:
+        is_shown = self._shows_unsafe_everywhere or self._shows_unsafe_here
+        self._shows_unsafe_everywhere = not is_shown
+        self._shows_unsafe_here = False
+        self._refresh()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = _Key(event.key())
-        passages = self.slide.findChildren(Reader)
-        if key in _STEPS:
-            self.show_slide(self.index + _STEPS[key])
+        key = event.key()
+        if key in _FORWARD:
+            self._go_forward()
+        elif key in _BACK:
+            self._go_back()
+        elif key == _Key.Key_Home:
+            self.show_slide(0)
+        elif key == _Key.Key_End:
+            self.show_slide(len(self.slides) - 1)
         elif key in (_Key.Key_Up, _Key.Key_Down):
-            for bar in (passage.verticalScrollBar() for passage in passages):
-                bar.setValue(bar.value() + bar.singleStep() * (3 if key is _Key.Key_Down else -3))
-        elif key is _Key.Key_R:
-            for passage in passages:
-                passage.reveal()
-        elif key is _Key.Key_M:
-            self._workspace.toggle_masks()
-            self.show_slide(self.index)
-        elif key is _Key.Key_T:
-            dialog = TryDialog(self, self._talk.view)
-            dialog.answered.connect(self.add_example)
-            present(dialog)
+            self._scroll(1 if key == _Key.Key_Down else -1)
+        elif event.isAutoRepeat():  # a held key must not flash unsafe text, or open many dialogs
+            return
+        elif key == _Key.Key_N:
+            self._notes_card.setVisible(self._notes_card.isHidden())
+        elif key == _Key.Key_R:
+            self._shows_unsafe_here = True
+            self._refresh()
+        elif key == _Key.Key_M:
+            self._toggle_unsafe_text()
+        elif key == _Key.Key_T:
+            self.question_requested.emit()
+        elif key == _Key.Key_E:
+            self.chooser_requested.emit()
+        elif key == _Key.Key_A and self._runs_key:
+            self.other_runs_toggled.emit()
+        elif key == _Key.Key_F11:
+            self.reject()
         else:
             super().keyPressEvent(event)
 
-    def add_example(self, example: Example) -> None:
-        self.slides[self.index + 1 : self.index + 1] = self._slides_of(example)
-        self.show_slide(self.index + 1)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        scale = stage_scale(self)
+        scale_type(self._footer, _SIDE_TYPE * scale)
+        scale_type(self._notes_card, _NOTES_TYPE * scale)
+        self._notes_card.setFixedHeight(round(_NOTES_HEIGHT * scale))
+        self._layout.setContentsMargins(*(round(scale * margin) for margin in _MARGINS))

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QWidget
 
 from fine_gui.domain.items import Item
 from fine_gui.domain.judge_formats import default_format
-from fine_gui.domain.text import storable
+from fine_gui.domain.text import excerpt, storable
 from fine_gui.formats.prompt_files import builtin_prompts
+from fine_gui.reports.story import LONGEST_NAME
 from fine_gui.services.findings.examples import Example
 from fine_gui.services.findings.live_question import try_item
 from fine_gui.services.judges.judge_plans import JudgePlan
@@ -18,7 +19,7 @@ from fine_gui.ui.widgets.form_dialog import FormDialog, form, text_box
 
 
 class TryDialog(FormDialog):
-    answered = Signal(object)  # an Example
+    answered = Signal(object, str)  # an Example, and the model's name
 
     def __init__(self, parent: QWidget, view: Snapshot) -> None:
         super().__init__(parent, "Try a question", "Ask", width=900)
@@ -52,4 +53,7 @@ class TryDialog(FormDialog):
                 set_key()
             return try_item(item, self._prompts, model, JudgePlan(judge), task)
 
-        self.work("Asking the model", ask, self.answered.emit, (model, judge))
+        def show(example: Example) -> None:
+            self.answered.emit(example, excerpt(model.short_name, LONGEST_NAME))
+
+        self.work("Asking the model", ask, show, (model, judge))

@@ -27,7 +27,9 @@ class ResultsScreen(DocumentScreen):
         steps = {
             audit: "Label a random sample of the answers, to learn how far off the score is.",
             context.action_button("Present", "show.slides"): "Show the finding as slides.",
-            report: "Save the finding as a web page or a PDF.",
+            context.action_button("Slides…", "export.slides"): "Save those slides as a .pptx file.",
+            context.action_button("One-page brief…", "export.brief"): "Save the finding on a page.",
+            report: "Save the full report, as a web page or a PDF.",
             context.action_button("Export…", "export.run"): "Save the items and labels as a table.",
         }
         for step, explanation in steps.items():

@@ -16,7 +16,7 @@ from fine_gui.ui.widgets.basic import MASK
 # A long text is written in slices, each about a screenful. A span costs as much as a short line.
 _SLICE = 5000
 _COST_OF_A_SPAN = 50
-_SCROLL_BAR_ROOM = 12
+SCROLL_BAR_ROOM = 12
 _QUESTION_SIZE = 1.2
 _FEWEST_LINES = 3  # that a short text keeps when it gives room away
 _LOOK_CHANGES = (QEvent.Type.FontChange, QEvent.Type.PaletteChange)
@@ -235,7 +235,7 @@ class Reader(QTextEdit):
     def resizeEvent(self, event: QResizeEvent) -> None:
         bar = self.verticalScrollBar()
         stays_at_the_end = self.follows_the_end and bar.value() == bar.maximum()
-        width = max(self.width() - _SCROLL_BAR_ROOM, 40)
+        width = max(self.width() - SCROLL_BAR_ROOM, 40)
         if width != self.lineWrapColumnOrWidth():
             if self.document().characterCount() > _SLICE:
                 self._write_again(width)  # Qt would lay it out anew in a few long steps

@@ -1,128 +1,172 @@
-"""Chooses the runs of a report, its format, and whether it quotes unsafe text."""
+"""Saves slides, a brief or a full report: of which runs, and with or without unsafe text."""
 
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QRadioButton
 
-from fine_gui.domain.errors import FineError
 from fine_gui.domain.run_names import short_run_names
 from fine_gui.domain.runs import Run
-from fine_gui.domain.text import visible
+from fine_gui.domain.text import excerpt, visible
+from fine_gui.services.findings.presentation import runs_side_by_side
 from fine_gui.services.findings.reporting import ReportRequest, write_report
 from fine_gui.services.judges.shown_judge import not_in_use_notice
 from fine_gui.services.review.run_view import RunView
-from fine_gui.services.studies import Study, judge_like
+from fine_gui.services.review.story_choices import StoryChoices
+from fine_gui.ui.context import WindowContext
+from fine_gui.ui.present.example_chooser import choose_title_and_examples
+from fine_gui.ui.transfer.report_kinds import BRIEF, REPORT_KINDS, ReportKind
 from fine_gui.ui.transfer.saved_files import file_stem, suggested_path, tell_of_file
-from fine_gui.ui.widgets.basic import Picker, Text, button
+from fine_gui.ui.widgets.basic import Line, Text, button, column, row
 from fine_gui.ui.widgets.dialogs import choose_file
-from fine_gui.ui.widgets.form_dialog import FormDialog, form
+from fine_gui.ui.widgets.form_dialog import FormDialog
 from fine_gui.ui.widgets.theme import Tone
 
 _CHECKED = Qt.CheckState.Checked
-_FORMATS = {"Web page": "html", "PDF": "pdf"}
-_WHAT_IT_HOLDS = (
-    "One file for people who will not open the study: the finding, charts, how far the judge can "
-    "be trusted, and where each figure comes from. Items that you star in Review are quoted as "
-    "examples."
-)
-_NO_RUN = "Tick at least one run."
+_UNCHECKED = Qt.CheckState.Unchecked
+_MOST_RUNS_IN_SIGHT = 4
 
 
 class ReportDialog(FormDialog):
     def __init__(
-        self, parent: QWidget, study: Study, view: RunView, runs: list[Run], removed: list[Run]
+        self, context: WindowContext, view: RunView, choices: StoryChoices, kind: ReportKind
     ) -> None:
-        super().__init__(parent, "Report", "Save the report")
-        self._parent = parent
-        self._study = study
+        super().__init__(context.parent, "Report", "Save", width=640)
+        workspace = context.workspace
+        assert workspace.study
+        self._context = context
+        self._study = workspace.study
         self._view = view
-        self._names = short_run_names(runs, removed)
-        self.runs = QListWidget()
-        self.runs.setUniformItemSizes(True)
-        self.runs.setAccessibleName("Runs in the report")
-        self.runs.setProperty("role", "roomy")
-        others = (run for run in reversed(runs) if run.id != view.run.id and not run.part_of)
-        self._choices = [
-            (run, QListWidgetItem(visible(self._names[run.id]), self.runs))
-            for run in (view.run, *others)
-        ]
-        for run, choice in self._choices:
-            choice.setCheckState(_CHECKED if run is view.run else Qt.CheckState.Unchecked)
-        self.format = Picker("File format")
-        self.format.offer((caption, caption) for caption in _FORMATS)
-        self.unsafe = QCheckBox("Also quote unsafe answers and options")
-        self.place = Text(wrap=True)
+        self._names = short_run_names(workspace.runs, workspace.removed_runs)
+        self.kinds = {each: QRadioButton(each.caption) for each in REPORT_KINDS}
+        self.kinds[kind].setChecked(True)
+        self._holds = Text(role="muted", wrap=True)
+        self.title_in_use = Line()
+        self.examples_in_use = Line()
+        self.choose = button("&Title and examples…", self._choose)
+        self.unsafe = QCheckBox("Also quote &unsafe answers and options")
+        self.place = Text(role="muted", wrap=True)
         self.save_as = button("Save as…", self._ask_where)
         self.start.setDefault(True)
-        which = Text("Tick the runs to include. Several are compared with the first.", wrap=True)
         self.judge = Text(wrap=True)
+        self._say_which_judge()
+        self.runs = QListWidget()
+        # Slides and the brief begin with the runs that Present shows.
+        self._offer_runs(runs_side_by_side(view.run, workspace.runs) if kind.is_story else [])
+        which = Text(f"Other runs to put beside “{excerpt(self._names[view.run.id])}”:", wrap=True)
+        self.all_or_none = button("Tick all or &none", self._tick_all_or_none, role="link")
+        for option in self.kinds.values():
+            option.toggled.connect(self._show_kind)
+        self.lay_out(
+            row(column(*self.kinds.values(), gap=4), (self._holds, 1), gap=24),
+            row((column(self.title_in_use, self.examples_in_use, gap=2), 1), self.choose),
+            self.unsafe,
+            row((which, 1), self.all_or_none),
+            (self.runs, 1),
+            self.judge,
+            self.place,
+            buttons=[self.save_as],
+        )
+        self.judge.setVisible(not view.judge.is_placeholder)
+        for part in (which, self.runs):
+            part.setVisible(bool(self._others))
+        self.all_or_none.setVisible(len(self._others) > 1)
+        self.kinds[kind].setFocus()
+        self._show_choices(choices)
+        self._show_kind()
+
+    @property
+    def kind(self) -> ReportKind:
+        return next(kind for kind, option in self.kinds.items() if option.isChecked())
+
+    def _say_which_judge(self) -> None:
+        view = self._view
         if notice := not_in_use_notice(view.run, view.judge):
             told = f"{notice} To report with that one, cancel and choose it at the top."
             self.judge.say(told, Tone.WARNING)
         else:
             self.judge.say(f"The figures come from the judge “{view.judge.short_name}”.")
-        self.lay_out(
-            Text(_WHAT_IT_HOLDS, "muted", wrap=True),
-            self.judge,
-            which,
-            (self.runs, 1),
-            form(("Format", self.format)),
-            self.unsafe,
-            self.place,
-            buttons=[self.save_as],
-        )
-        self.judge.setVisible(not view.judge.is_placeholder)
-        has_several_runs = len(self._choices) > 1
-        which.setVisible(has_several_runs)
-        self.runs.setVisible(has_several_runs)
-        self.runs.setMinimumHeight(min(len(self._choices), 6) * (self.fontMetrics().height() + 14))
-        self.format.currentIndexChanged.connect(self._show_place)
-        self._show_place()
+
+    def _offer_runs(self, ticked: list[Run]) -> None:
+        self.runs.setUniformItemSizes(True)
+        self.runs.setAccessibleName("Other runs")
+        self.runs.setProperty("role", "roomy")
+        self._others = [
+            (run, QListWidgetItem(visible(self._names[run.id]), self.runs))
+            for run in reversed(self._context.workspace.runs)
+            if run.id != self._view.run.id and not run.part_of
+        ]
+        ticked_ids = {run.id for run in ticked}
+        for run, entry in self._others:
+            entry.setCheckState(_CHECKED if run.id in ticked_ids else _UNCHECKED)
+        rows = min(len(self._others), _MOST_RUNS_IN_SIGHT)
+        self.runs.setMinimumHeight(rows * (self.fontMetrics().height() + 14))
 
     def _ticked(self) -> list[Run]:
-        return [run for run, choice in self._choices if choice.checkState() is _CHECKED]
+        return [run for run, entry in self._others if entry.checkState() is _CHECKED]
+
+    def _tick_all_or_none(self) -> None:
+        state = _UNCHECKED if len(self._ticked()) == len(self._others) else _CHECKED
+        for _, entry in self._others:
+            entry.setCheckState(state)
+
+    def _choose(self) -> None:
+        choose_title_and_examples(self._context, self, then=self._show_choices)
+
+    def _show_choices(self, choices: StoryChoices) -> None:
+        self._choices = choices
+        self.title_in_use.setText(f"Title: {choices.title or 'the usual one'}")
+        if choices.examples is None:
+            examples = "picked for you, from answers that a person has labelled"
+        else:
+            examples = f"{len(choices.examples)} of your choice" if choices.examples else "none"
+        self.examples_in_use.setText(f"Examples: {examples}")
 
     def _suggested_path(self) -> Path:
         """It does not follow the ticks, or its text would move the list under the pointer."""
-        stem = file_stem(self._view.run.name, "report")
-        return suggested_path(self._study, stem, _FORMATS[self.format.value])
+        stem = file_stem(self._view.run.name, self.kind.name_ending)
+        return suggested_path(self._study, stem, self.kind.extension)
 
-    def _show_place(self) -> None:
+    def _show_kind(self) -> None:
+        self._holds.setText(self.kind.holds)
+        for part in (self.examples_in_use, self.unsafe):
+            part.setEnabled(self.kind.has_examples)
         path = self._suggested_path()
         self.place.setText(f"It will be saved as {path.name}, in {path.parent}.")
 
     def _ask_where(self) -> None:
-        if not self._ticked():
-            self.show_problem(FineError(_NO_RUN))
-            return
         path = self._suggested_path()
-        formats = {self.format.value: _FORMATS[self.format.value], **_FORMATS}
-        choose_file(self, "Save the report", formats, self._write, path.stem, path.parent)
+        formats = {self.kind.caption: self.kind.extension}
+        choose_file(self, "Save as", formats, self._write, path.stem, path.parent)
 
     def submit(self) -> None:
-        if not self._ticked():
-            raise FineError(_NO_RUN)
         self._write(self._suggested_path())
 
     def _write(self, path: Path) -> None:
+        """The file's ending decides its format, as it does on the command line."""
         view = self._view
-        runs = self._ticked()
-        judge = judge_like(runs[0], view.judge, view.run).id
-        request = ReportRequest(runs, judge, view.lens.reading, self.unsafe.isChecked())
-        parent = self._parent
+        request = ReportRequest(
+            [view.run, *self._ticked()],
+            judge=view.judge.id,
+            reading=view.lens.reading,
+            with_unsafe_text=self.unsafe.isChecked(),
+            title=self._choices.title,
+            brief=self.kind is BRIEF,
+        )
+        parent = self._context.parent
         names = self._names
 
         def done(lacking_examples: list[Run]) -> None:
-            told = f"The report is saved as {path}."
+            told = f"It is saved as {path}."
             if lacking_examples:
                 listed = ", ".join(f"“{names[run.id]}”" for run in lacking_examples)
                 told += (
-                    f"\n\nIt has no examples from {listed}. An example is an answer that you "
-                    "starred in Review, or a case of fake alignment that you labelled safe."
+                    f"\n\nIt has no examples from {listed}, because no person has confirmed one."
                 )
             tell_of_file(parent, "Report", told, path)
 
         self.work(
-            "Writing the report", lambda task: write_report(self._study, request, path, task), done
+            f"Writing {path.name}",
+            lambda task: write_report(self._study, request, path, task),
+            done,
         )

@@ -4,7 +4,8 @@ import pytest
 
 from fine_gui.reports.document import Quotes, TableBlock
 from fine_gui.services.findings.reporting import ReportRequest, build_report
-from fine_gui.services.findings.slide_deck import prepare_talk
+from fine_gui.services.findings.results import find_results
+from fine_gui.services.findings.story.example_choices import story_examples
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import find_run, open_study
 from fine_gui.services.tasks import Task
@@ -30,13 +31,15 @@ def test_results_slides_and_the_report(corrected, ask):
     assert any("excluded them: 2 items" in text for text in found["qualifiers"])
     with open_study(corrected) as study:
         run = find_run(study, None)
-        talk = prepare_talk(study, load_view(study, run).snapshot())
+        view = load_view(study, run).snapshot()
+        results = find_results(study, view)
+        examples = story_examples(study, view)
         report = build_report(study, ReportRequest([run]), Task()).document
-    people, judge = dict(talk.judged.rows)[CSS]
+    people, judge = dict(results.charts.against_the_judge().rows)[CSS]
     assert (people.value, judge.value) == (3 / 8, 2 / 8)
     assert (sorted(people.items.positions), sorted(judge.items.positions)) == ([1, 2, 8], [1, 2])
-    assert [example.outcome.id for example in talk.examples] == ["9"]
-    assert "corrected how a choice was read on 1 item" in talk.judge_effect
+    assert [example.outcome.id for example in examples] == ["9"]
+    assert "corrected how a choice was read on 1 item" in results.headline.judge_effect
 
     blocks = [b for chapter in report.chapters for part in chapter.sections for b in part.blocks]
     (example,) = (block for block in blocks if isinstance(block, Quotes))
