@@ -6,7 +6,7 @@ from fine_gui.services.shares.sharing import ShareRequest
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.sharing.pages_dialog import NamesField, PagesDialog
 from fine_gui.ui.sharing.sources import Offer, Source
-from fine_gui.ui.sharing.wording import who_gets_what
+from fine_gui.ui.sharing.wording import Amount, who_gets_what
 from fine_gui.ui.widgets.basic import STRETCH, Picker, Text, column, row
 from fine_gui.ui.widgets.form_dialog import form
 from fine_gui.ui.widgets.theme import Tone
@@ -94,11 +94,12 @@ class ShareDialog(PagesDialog):
         if not names:
             self.outlook.setText("Name the people who are to label.")
             return
-        # A list may hold items that these people have labelled, or that are out already.
-        is_exact = not (source.positions or (source.is_forecast and self._has_usual_count))
-        self.outlook.setText(
-            who_gets_what(names, self.count.value(), self._overlap, is_exact=is_exact)
-        )
+        amount = Amount.EXACT
+        if source.positions:  # these people may have labelled some, and others may be out already
+            amount = Amount.AT_MOST
+        elif source.is_forecast and self._has_usual_count:
+            amount = Amount.FORECAST
+        self.outlook.setText(who_gets_what(names, self.count.value(), self._overlap, amount))
 
     def submit(self) -> None:
         source = self._source

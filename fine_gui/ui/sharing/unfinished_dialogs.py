@@ -8,7 +8,7 @@ from fine_gui.services.shares.sharing import ShareRequest
 from fine_gui.services.shares.status import PersonsShare
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.sharing.pages_dialog import NamesField, PagesDialog
-from fine_gui.ui.sharing.wording import who_gets_what
+from fine_gui.ui.sharing.wording import Amount, who_gets_what
 from fine_gui.ui.widgets.basic import STRETCH, Picker, Text, button, tip
 from fine_gui.ui.widgets.form_dialog import form
 
@@ -57,9 +57,8 @@ class HandOverDialog(PagesDialog):
         self.start.setEnabled(bool(names))
         self.problem.hide()
         if names:
-            # Items that someone else holds too need no new page.
             items = len(self.giver.value.unfinished)
-            self.outlook.setText(who_gets_what(names, items, overlap=0, is_exact=False))
+            self.outlook.setText(who_gets_what(names, items, overlap=0, amount=Amount.AT_MOST))
         else:
             self.outlook.setText("Name who is to get them.")
 

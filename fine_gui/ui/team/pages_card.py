@@ -13,13 +13,15 @@ from fine_gui.ui.sharing.unfinished_dialogs import HandOverDialog, WriteAgainDia
 from fine_gui.ui.widgets.basic import MARGIN, Text, button, column, set_tone, tip
 from fine_gui.ui.widgets.explained_table import ExplainedTable
 from fine_gui.ui.widgets.flow import Flow
-from fine_gui.ui.widgets.theme import Tone
+from fine_gui.ui.widgets.theme import Tone, text_scale
 
 _INVITATION = (
     "Send colleagues a labelling page: one file that opens in a browser, on a phone too. They "
     "install nothing, label without seeing any verdict, and send a small file back."
 )
 _DROP_THEM = "When someone sends their file back, drop it on this window."
+_COUNTED_ONCE = "The audit counts an item once, even if several people have it."
+_TABLE_WIDTH = 860  # any wider, and the eye loses the row between a name and its figures
 # What each column means, by its heading
 _COLUMNS = {
     "Person": "The name for which the pages were written.",
@@ -61,7 +63,9 @@ class PagesCard(QFrame):
         self.title.setText(_title(sum(share.back for share in shares), unfinished, bool(shares)))
         self.standing.setText(audit.text if audit else "" if shares else _INVITATION)
         self.standing.setVisible(bool(self.standing.text()))
-        self.advice.setText(_DROP_THEM)
+        counts_differ = audit is not None and _has_overlap(shares)
+        self.advice.setText(f"{_COUNTED_ONCE} {_DROP_THEM}" if counts_differ else _DROP_THEM)
+        self.table.setMaximumWidth(round(_TABLE_WIDTH * text_scale()))
         rows = [_cells(share) for share in shares]
         self.table.show_rows(rows)
         for heading in _SHOWN_WHEN_USED:
@@ -92,6 +96,11 @@ def _title(back: int, unfinished: int, has_pages: bool) -> str:
         return f"No page is unfinished: {counted(back, 'label')} came back"
     verb = "has" if back == 1 else "have"
     return f"{back:,} of {counted(back + unfinished, 'label')} {verb} come back"
+
+
+def _has_overlap(shares: Sequence[PersonsShare]) -> bool:
+    answers = {item.answer_id for share in shares for page in share.pages for item in page.items}
+    return len(answers) < sum(share.given for share in shares)
 
 
 def _cells(share: PersonsShare) -> tuple[str, ...]:

@@ -12,16 +12,29 @@ from fine_gui.services.shares.returning import (
     preview_returned,
     standings_after,
 )
-from fine_gui.services.transfer.label_files.applying import Applied, OutOfDate
+from fine_gui.services.transfer.label_files.applying import Applied, Effect, OutOfDate
 from fine_gui.ui.audit.under_way import has_blind_audit_under_way
 from fine_gui.ui.context import WindowContext
+from fine_gui.ui.proof.under_way import proof_under_way
 from fine_gui.ui.transfer.label_file_table import WHAT_HAPPENS, EffectsTable
 from fine_gui.ui.widgets.basic import Text
 from fine_gui.ui.widgets.dialogs import Busy, tell
 from fine_gui.ui.widgets.form_dialog import FormDialog
 from fine_gui.ui.widgets.theme import Tone
 
-_NOTHING_NEW = "The study has all of this already, so there is nothing to apply."
+_NOTHING_NEW = "There is nothing new to apply."
+_HIDDEN = "The labels are not listed while you label blind, so that they cannot sway you."
+
+
+def nothing_new_message(changes: ReturnedChanges) -> str:
+    """Empty if there is anything to apply, or any row worth a look."""
+    if changes.new_entries or changes.worth_showing():
+        return ""
+    there = changes.counts()[Effect.UNCHANGED]
+    sentences = [*changes.notices, _NOTHING_NEW]
+    if there:
+        sentences.insert(0, f"The study has the {counted(there, 'label')} of {changes.name}.")
+    return " ".join(sentences)
 
 
 class ReturnedFilesDialog(FormDialog):
@@ -43,11 +56,17 @@ class ReturnedFilesDialog(FormDialog):
         self.lay_out(self.whose, self.explanation, (self.table, 1), self.table.detail, self.notices)
         self.start.setDefault(True)
         self._show(changes)
+        if self.table.isHidden():
+            self.shrink_to_content()
 
     def _show(self, changes: ReturnedChanges) -> None:
         self._changes = changes
-        rows = changes.worth_showing()
+        is_blind = _is_labelling_blind(self._context)
+        rows = [] if is_blind else changes.worth_showing()
         notices = [*changes.notices, *self.table.show_effects(rows)]
+        if is_blind:
+            notices.append(_HIDDEN)
+        self.table.setVisible(bool(rows))
         self.notices.say("\n".join(notices), Tone.WARNING)
         self.notices.setVisible(bool(notices))
         self.explanation.setText(WHAT_HAPPENS if changes.new_entries else _NOTHING_NEW)
@@ -73,8 +92,7 @@ def _tell_outcome(context: WindowContext, changes: ReturnedChanges, applied: App
     def show(standings: list[Standing]) -> None:
         paragraphs = [text for standing in standings for text in standing.paragraphs]
         offers = {}
-        view = context.workspace.view
-        if not (view and has_blind_audit_under_way(view.run.id)):  # it allows no other screen
+        if not _is_labelling_blind(context):  # which allows no other screen
             show_screen = partial(_show_screen, context, standings[0].run.id)
             if standings[0].audit:
                 offers["Go to Audit"] = partial(show_screen, "Audit")
@@ -86,6 +104,13 @@ def _tell_outcome(context: WindowContext, changes: ReturnedChanges, applied: App
         show,
         on_failure=lambda: context.tell(title, applied.sentence()),
     )
+
+
+def _is_labelling_blind(context: WindowContext) -> bool:
+    view = context.workspace.view
+    if view is None:
+        return False
+    return has_blind_audit_under_way(view.run.id) or proof_under_way(view.run.id) is not None
 
 
 def _show_screen(context: WindowContext, run_id: str, screen: str) -> None:

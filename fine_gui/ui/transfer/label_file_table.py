@@ -8,7 +8,7 @@ from fine_gui.ui.widgets.basic import Text
 from fine_gui.ui.widgets.tables import TextTable
 
 WHAT_HAPPENS = (
-    "This is what the file would change. Nothing is stored until you apply it, and the File menu "
+    "This is what would change. Nothing is stored until you apply it, and the File menu "
     "can take it back afterwards."
 )
 _ROWS_SHOWN = 1000

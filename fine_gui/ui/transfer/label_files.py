@@ -76,9 +76,12 @@ class LabelFileActions:
         context.when_saved(lambda: Busy(context.parent, "Reading the labels", look, show))
 
     def _preview_returned(self, changes: "ReturnedChanges", paths: Sequence[Path]) -> None:
-        from fine_gui.ui.transfer.label_file_returns import ReturnedFilesDialog
+        from fine_gui.ui.transfer.label_file_returns import ReturnedFilesDialog, nothing_new_message
 
         context = self._context
+        if message := nothing_new_message(changes):
+            context.tell("Apply labels", message)
+            return
         view = context.workspace.view
         dialog = ReturnedFilesDialog(context, changes, paths)
         context.present_writing_form(dialog, partial(_changes_of, view.run.id if view else ""))
