@@ -131,7 +131,7 @@ class Workbench(QObject):
             *self.label_files.actions(),
             *share_actions(context, lambda: self.review.model.positions),
             *self.exports.actions(),
-            *Presenter(context, self.screens.painter).actions(),
+            *Presenter(context).actions(),
             replace(
                 editor, run=partial(self.own_studies.with_own_study, editor.run), when=When.ALWAYS
             ),
