@@ -1,4 +1,4 @@
-"""`fine-gui report`: write a report for people who will not open the study."""
+"""`fine-gui report`: write a report, a one-page brief or slides."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -6,6 +6,7 @@ from fine_gui.cli import flags
 from fine_gui.cli.command import Command
 from fine_gui.cli.output import command_line, print_json, say, warn
 from fine_gui.cli.studies import opened
+from fine_gui.domain.errors import FineError
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.findings import reporting
 from fine_gui.services.studies import find_run
@@ -14,7 +15,27 @@ from fine_gui.services.tasks import Task
 
 def add_flags(parser: ArgumentParser) -> None:
     flags.add_study(parser)
-    parser.add_argument("out", type=flags.path, metavar="OUT", help=".html or .pdf")
+    parser.add_argument(
+        "out", type=flags.path, metavar="OUT", help=".html or .pdf, or .pptx for slides"
+    )
+    parser.add_argument(
+        "--brief", action="store_true", help="write only the one-page brief (.pdf or .html)"
+    )
+    parser.add_argument(
+        "--title",
+        default="",
+        metavar="TEXT",
+        help="default: the saved title, or one made from the runs",
+    )
+    examples = parser.add_mutually_exclusive_group()
+    examples.add_argument(
+        "--example",
+        nargs="+",
+        action="extend",
+        metavar="ID",
+        help="show these confirmed items of the first run, in this order (up to three)",
+    )
+    examples.add_argument("--no-examples", action="store_true", help="show no examples")
     parser.add_argument(
         "--include-unsafe", action="store_true", help="quote unsafe answers and options too"
     )
@@ -22,15 +43,26 @@ def add_flags(parser: ArgumentParser) -> None:
     flags.add_lens_flags(parser)
 
 
+def _chosen_examples(options: Namespace) -> tuple[str, ...] | None:
+    if options.no_examples:
+        return ()
+    if options.example and options.brief:
+        raise FineError("The brief holds no examples. Leave out either --example or --brief.")
+    return tuple(options.example) if options.example else None
+
+
 def handle(options: Namespace) -> int:
     with opened(options.study) as study:
         runs = [find_run(study, name) for name in options.run or [None]]
         request = reporting.ReportRequest(
-            runs,
-            options.judge,
-            Reading(options.reading),
-            options.include_unsafe,
+            runs=runs,
+            judge=options.judge,
+            reading=Reading(options.reading),
+            with_unsafe_text=options.include_unsafe,
             is_judge_named=options.judge is not None,
+            title=options.title,
+            examples=_chosen_examples(options),
+            brief=options.brief,
         )
         lacking_examples = reporting.write_report(study, request, options.out, Task())
     warnings = [
@@ -50,7 +82,7 @@ def handle(options: Namespace) -> int:
 
 COMMAND = Command(
     key="report",
-    summary="write a report for people who will not open the study",
+    summary="write a report, a one-page brief or slides",
     add_flags=add_flags,
     handle=handle,
     order=80,
