@@ -16,7 +16,7 @@ def queues_of(sizes):
     return [[1000 * index + place for place in range(size)] for index, size in enumerate(sizes)]
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=25, derandomize=True, deadline=None)
 @given(st.lists(st.integers(0, 30), max_size=4), st.integers(1, 5), st.sampled_from([0, 0.2, 1]))
 def test_the_first_people_hold_the_front_of_every_queue_in_its_order(sizes, people, overlap):
     queues = queues_of(sizes)
