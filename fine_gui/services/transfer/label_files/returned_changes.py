@@ -21,7 +21,8 @@ from fine_gui.storage.shares import list_pages
 
 _FILES_NAMED = 3
 _PARTS = {"label": Action.LABEL, "note": Action.NOTE}  # by their field in `Said`
-_SOONEST_LABEL = timedelta(seconds=1)  # after its page was made, whatever a slow clock says
+# Storage dates a label a millisecond early, which must not put it before its own page.
+_A_MOMENT = timedelta(milliseconds=2)
 
 
 @dataclass(kw_only=True)
@@ -160,7 +161,7 @@ class _ReturnPlanner:
     def _plan_edit(self, row: ReturnedRow, now: Said, after: Said) -> None:
         items = self._items[row.run.id]
         person = row.page.person
-        soonest = timestamp(datetime.fromisoformat(row.page.made_at) + _SOONEST_LABEL)
+        given_at = datetime.fromisoformat(max(row.entry.changed_at, row.page.made_at))
         edit = LabelEdit(
             id="",  # the file's record numbers them
             answer_id=items.view.outcomes[row.position].answer_id,
@@ -172,7 +173,7 @@ class _ReturnPlanner:
             picked=Picked.AUDIT if row.position in items.dealt else Picked.FILE,
             # So that the later file also wins if two are applied to two copies, which are merged.
             # Storage brings a time in the future back to now.
-            given_at=max(row.entry.changed_at, soonest),
+            given_at=timestamp(given_at + _A_MOMENT),
         )
         seen = len(items.view.own_history(row.position))
         self.changes.edits.append(PlannedEdit(row.run.id, row.position, edit, seen))
