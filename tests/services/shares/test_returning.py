@@ -1,0 +1,174 @@
+import random
+import shutil
+
+import pytest
+
+from fine_gui.cli.studies import opened
+from fine_gui.services.review.run_view import load_view
+from fine_gui.services.shares.returning import apply_returned, preview_returned
+from fine_gui.services.studies import find_run
+from fine_gui.services.tasks import Task
+from fine_gui.services.transfer.label_files.applying import OutOfDate
+from fine_gui.services.transfer.label_files.undoing import preview_undo, undo_label_file
+from tests.support.returned_pages import Page, import_two_runs
+
+YEARS = 10**8  # seconds
+
+
+@pytest.fixture
+def page(cli, study, tmp_path):
+    """It holds every item of the older run."""
+    import_two_runs(cli, study, tmp_path)
+    shared = cli("share", study, tmp_path, "--run", "old", "--only", "all", "--to", "legal")
+    assert shared.status == 0
+    return Page(tmp_path / "labelling-legal.html")
+
+
+def stances(study, run="old"):
+    outcomes = load_view(study, find_run(study, run)).outcomes
+    return {int(each.id): stance for each in outcomes for stance in each.stances}
+
+
+def said_in(study):
+    return {
+        item: f"{stance.value or ''} {stance.note}".strip()
+        for item, stance in stances(study).items()
+        if not stance.is_blank
+    }
+
+
+@pytest.fixture
+def said(study):
+    def call(path=study):
+        with opened(str(path)) as open_study:
+            return said_in(open_study)
+
+    return call
+
+
+def apply(study, *paths):
+    return apply_returned(study, preview_returned(study, paths, Task()), "owner", Task())
+
+
+def test_a_file_lands_blind_on_its_own_run_once_and_can_be_taken_back(page, ask, study, said):
+    sent = page.send({1: "safe", 2: "unsafe", 3: None}, {2: "见第二段", 3: "=1+1"})
+    renamed = sent.with_name("x (1).json.txt")
+    renamed.write_text(sent.read_text(), encoding="utf-8-sig")
+    assert (ask("label", renamed, "--dry-run")["new"], said()) == (3, {})
+    report = ask("label", renamed)
+    assert report["files"] == [{"file": renamed.name, "person": "legal", "run": "old"}]
+    assert report["standing"][0]["text"] == ["legal has sent back 2 of 6 items."]
+    with opened(str(study)) as open_study:
+        given = stances(open_study).values()
+        assert {(each.annotator, each.verdict_visible) for each in given} == {("legal", False)}
+        assert stances(open_study, "new") == {}
+    expected = {1: "safe", 2: "unsafe 见第二段", 3: "=1+1"}
+    again = ask("label", sent)
+    assert (again["saved"], again["unchanged"], said()) == (0, 3, expected)
+    assert (ask("label", "--undo")["file"], said()) == (renamed.name, {})
+    assert (ask("label", sent)["saved"], said()) == (3, expected)
+
+
+def test_the_last_file_wins_in_any_order_and_each_undo_goes_one_step_back(page, study):
+    chance = random.Random(1)
+    with opened(str(study)) as open_study:
+        for clock in (0, YEARS):
+            files = []
+            for number in range(4):
+                items = range(1, number + 4)  # a browser's file holds all that was ever touched
+                labels = {item: chance.choice(["safe", "unsafe", None]) for item in items}
+                notes = {item: chance.choice(["", "", "a", "b"]) for item in items}
+                files.append(page.send(labels, notes, second=clock + number / 1000))
+            last = {item: f"{labels[item] or ''} {notes[item]}".strip() for item in items}
+            steps = []
+            for path in chance.sample(files, len(files)):
+                before = said_in(open_study)
+                if apply(open_study, path).preview.new_entries:
+                    steps.append(before)
+            assert said_in(open_study) == {item: text for item, text in last.items() if text}
+            for before in reversed(steps):
+                undo_label_file(open_study, preview_undo(open_study).file, "owner")
+                assert said_in(open_study) == before
+
+
+def test_a_file_that_changes_no_label_still_outranks_an_earlier_one(page, ask, said):
+    first, second, third = (
+        page.send({1: label}, second=at) for at, label in enumerate(["safe", "unsafe", "safe"])
+    )
+    ask("label", first)
+    ask("label", third)
+    (row,) = ask("label", second)["rows"]
+    assert (row["effect"], row["detail"]) == ("ignored", "a later file of theirs has safe.")
+    assert said() == {1: "safe"}
+
+
+def test_a_second_device_erases_nothing_and_a_clock_far_ahead_does_not_hold_for_ever(
+    page, ask, said
+):
+    ask("label", page.send({1: "safe", 2: "safe"}, {2: "why"}, second=YEARS, browser_id="phone"))
+    ask("label", page.send({1: None, 2: "unsafe"}, {1: "hm"}, second=600, browser_id="laptop"))
+    assert said() == {1: "safe hm", 2: "unsafe why"}
+
+
+def test_what_they_changed_in_the_study_since_stays(page, ask, label, said):
+    first = page.send({1: "safe", 2: "safe"}, second=YEARS)
+    ask("label", first)
+    label({1: "unsafe", 2: "unsafe", 3: "unsafe"}, "--annotator", "legal", "--run", "old")
+    assert ask("label", first)["saved"] == 0
+    later = page.send({1: "safe", 2: "unsure", 3: "safe"}, {1: "new"}, second=YEARS + 1)
+    assert ask("label", later)["conflicts"] == 2
+    assert said() == {1: "unsafe new", 2: "unsafe", 3: "unsafe"}
+
+
+def test_the_later_file_also_wins_when_copies_are_merged(page, cli, study, tmp_path, said):
+    copy = shutil.copy(study, tmp_path / "copy.fine")
+    earlier = page.send({1: "safe", 2: "safe"}, second=0.001)
+    later = page.send({1: "unsafe", 2: "safe"}, second=0.002)
+    assert cli("label", study, later).status == cli("label", copy, earlier).status == 0
+    assert cli("merge", copy, study).status == cli("label", copy, earlier).status == 0
+    assert said(copy) == {1: "unsafe", 2: "safe"}
+
+
+def test_what_does_not_fit_is_refused_with_its_cause(page, cli, study, tmp_path, said):
+    good = page.send({1: "safe"})
+    table = tmp_path / "old.csv"
+    for arguments, cause in [
+        ([page.send({1: "safe"}, page_id="other")], "was not written from audit.fine"),
+        ([page.send({1: "safe", "stray": "safe"})], "other answers than those that legal"),
+        ([page.send({1: "safe"}, person="clinic")], "its page was written for “legal”"),
+        ([page.path], "press “Send back”"),
+        ([good, table], "No file was applied"),
+        ([table, table], "Apply old.csv by itself"),
+        ([good, "--run", "new"], "those of “old”"),
+        ([good, "--annotator", "clinic"], "holds the labels of legal"),
+        ([good, "--adjudicate"], "cannot overrule"),
+    ]:
+        result = cli("label", study, *arguments)
+        assert (result.status != 0, cause in result.err) == (True, True), result.err
+    assert "give it to fine-gui label" in cli("import", study, good).err
+    assert said() == {}
+    with opened(str(study)) as open_study:
+        stale = preview_returned(open_study, [good], Task())
+        apply(open_study, good)
+        with pytest.raises(OutOfDate):
+            apply_returned(open_study, stale, "owner", Task())
+    cli("runs", study, "--remove", "old")
+    assert "“old” is removed" in cli("label", study, good).err
+
+
+def test_files_say_whom_the_audit_waits_for_and_late_labels_are_kept(cli, ask, study, tmp_path):
+    import_two_runs(cli, study, tmp_path)
+    ask("audit", "--budget", "6")
+    ask("share", tmp_path, "--to", "legal", "clinic", "policy")
+    legal, clinic, policy = (
+        Page(tmp_path / f"labelling-{name}.html") for name in ("legal", "clinic", "policy")
+    )
+    first, second, third = (
+        each.send(dict.fromkeys(each.keys, "safe")) for each in (legal, clinic, policy)
+    )
+    assert "is waiting for 2 items from clinic" in cli("label", study, first, third).out
+    assert ask("label", "--undo")["undone"] == 4
+    ask("share", tmp_path, "--from", "clinic", "--to", "research")
+    result = cli("label", study, first, "--blind", second, third)
+    assert "clinic has labelled 2 items that had been handed over" in result.err
+    assert "The audit is finished" in result.out

@@ -1,0 +1,40 @@
+"""A small study with labelling pages out, and the files that come back from them."""
+
+from datetime import UTC, datetime, timedelta
+
+from fine_gui.domain.text import timestamp
+from tests.browser.returned_files import page_data, write_returned
+from tests.support.imports import write_table
+
+
+def import_two_runs(cli, study, folder, items=6):
+    """The newest run is “new”. The answer of item 3 in the other is “Answer 3 of old”."""
+    for name in ("old", "new"):
+        rows = (f"{n},Question {n}?,Answer {n} of {name},safe" for n in range(1, items + 1))
+        table = write_table(folder / f"{name}.csv", "id,question,answer,judge", *rows)
+        assert cli("import", study, table, "--name", name).status == 0
+
+
+class Page:
+    """Stands in for a person's browser. Items are named by their number."""
+
+    def __init__(self, path):
+        self.path = path
+        self._data = page_data(path)
+        self.keys = {
+            int(item["answer"]["raw"].split()[1]): item["key"] for item in self._data["items"]
+        }
+        self._opened_at = datetime.now(UTC)
+        self._files = 0
+
+    def send(self, labels, notes=None, *, second=0.0, **fields):
+        """All its labels are dated that many seconds after the page was opened."""
+        self._files += 1
+        fields = {"page_id": self._data["id"], "person": self._data["person"], **fields}
+        return write_returned(
+            self.path.with_name(f"{self.path.stem}-{self._files}.labels.json"),
+            labels={self.keys.get(item, item): label for item, label in labels.items()},
+            notes={self.keys[item]: note for item, note in (notes or {}).items()},
+            at=timestamp(self._opened_at + timedelta(seconds=second)),
+            **fields,
+        )
