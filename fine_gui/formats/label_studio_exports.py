@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from fine_gui.domain.errors import FineError
+from fine_gui.formats.cell_text import whole_number_id
 from fine_gui.formats.json_values import text_of
 from fine_gui.formats.label_files import moment_in
 from fine_gui.formats.result_files import ResultFile
@@ -164,7 +165,7 @@ def _annotator(user: object) -> str:
     if isinstance(user, dict):
         full_name = f"{text_of(user.get('first_name'))} {text_of(user.get('last_name'))}".strip()
         user = user.get("email") or full_name or user.get("id")
-    name = " ".join(text_of(user).split())
+    name = whole_number_id(" ".join(text_of(user).split()))
     return f"{NUMBERED_USER} {name}" if name.isdecimal() else name
 
 
@@ -225,9 +226,14 @@ def _minimal_task(place: str, records: list[dict[str, Any]]) -> StudioTask:
 
 def _minimal_annotation(record: dict[str, Any]) -> Annotation:
     keys = list(record)
-    after_id = keys[keys.index("id") + 1 :]
+    added = [key for key in _ADDED_BY_MIN if key in record]
+    if keys[-len(added) :] == added:
+        possible_controls = keys[keys.index("id") + 1 :]
+    else:  # another program has saved it, and the order tells nothing
+        possible_controls = [key for key in keys if key != "id"]
+    controls = (key for key in possible_controls if key not in _ADDED_BY_MIN)
     return Annotation(
         annotator=_annotator(record["annotator"]),
-        values={key: _value_text(record[key]) for key in after_id if key not in _ADDED_BY_MIN},
+        values={key: _value_text(record[key]) for key in controls},
         at=_last_change(record),
     )

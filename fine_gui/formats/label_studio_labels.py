@@ -51,20 +51,42 @@ def read_label_studio_labels(path: Path, encoding: str | None = None) -> LabelFi
         )
     _require_our_control(source.name, ours)
     saved_at = timestamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
-    return LabelFile(
-        path,
-        rows=[
+    rows, replaced = _last_of_each_annotator(
+        [
             _row(task, annotation, saved_at)
             for task in ours
             for annotation in task.annotations or (_NO_ANNOTATION,)
-        ],
-        unread=[row for task in tasks for row in _left_out(task)],
+        ]
+    )
+    return LabelFile(
+        path,
+        rows=rows,
+        unread=[*(row for task in tasks for row in _left_out(task)), *replaced],
         other_columns=[],
         notices=list(_notices(ours)),
         named_encoding=encoding,
         encoding_notices=source.notices,
         tells_turns=True,
     )
+
+
+def _last_of_each_annotator(rows: list[LabelRow]) -> tuple[list[LabelRow], list[UnreadRow]]:
+    """An answer has two tasks in a project if it was in two exports. The later word holds."""
+
+    def key(row: LabelRow) -> tuple[object, ...]:
+        return row.run, row.item_id, row.answer_hash, row.annotator
+
+    last = {key(row): row for row in sorted(rows, key=lambda row: row.at)}
+    kept = []
+    replaced = []
+    for row in rows:
+        later = last[key(row)]
+        if row is later or row.is_blank:
+            kept.append(row)
+        else:
+            reason = f"{row.annotator or 'someone'} labelled the item again in {later.line}."
+            replaced.append(UnreadRow(row.place, reason))
+    return kept, replaced
 
 
 def _controls(tasks: list[StudioTask]) -> list[str]:
@@ -137,7 +159,7 @@ def _left_out(task: StudioTask) -> Iterator[UnreadRow]:
         yield UnreadRow(task.place, "this task was not exported by fine-gui.")
         return
     for annotation in task.skipped:
-        reason = f"{annotation.annotator or 'someone'} skipped it in Label Studio"
+        reason = f"{annotation.annotator or 'someone'} skipped this task"
         note = annotation.values.get(NOTE_CONTROL, "").strip()
         noted = f", with the note “{excerpt(note, 200)}”" if note else ""
         yield UnreadRow(task.place, f"{reason}{noted}.")

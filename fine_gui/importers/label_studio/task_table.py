@@ -20,6 +20,18 @@ TASK_ID = "task_id"
 ANNOTATOR = "annotator"
 _DATA_ROLES = ("id", "category", "question", "response", "model", "goal", "system", "messages")
 _NAMES_OF_DATA = {name for role in _DATA_ROLES for name in ROLES[role].usual_names.split()}
+_WHY_LEFT_OUT = {
+    "skipped annotation": "",
+    "earlier annotation": ", where the same person annotated the task again",
+    "draft": " that nobody has submitted",
+    "prediction": ", of which this export has only the numbers",
+    "earlier prediction": ", where the same model version has another for the task",
+}
+_ROLES_OF_AUTHORS = {
+    "system": "system",
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "model", "bot", "chatbot", "ai", "gpt", "llm"), "assistant"),
+}
 
 
 @dataclass
@@ -57,6 +69,8 @@ class TaskTable(RecordTable):
                 left_out["prediction"] += task.bare_predictions
                 left_out["earlier prediction"] += _replaced_predictions(task)
         self._name_columns()
+        if self.is_minimal:
+            self.notes.append("JSON-MIN lacks predictions, and the tasks that people only skipped.")
         self.notes += (
             f"Not read: {counted(count, noun)}{_WHY_LEFT_OUT[noun]}."
             for noun, count in left_out.items()
@@ -121,7 +135,8 @@ class TaskTable(RecordTable):
                 yield task.place, shared
 
     def _data_cells(self, task: StudioTask) -> dict[str, object]:
-        return {self.data_columns[key]: value for key, value in task.data.items() if value != []}
+        filled = {key: value for key, value in task.data.items() if value != []}
+        return {self.data_columns[key]: _as_a_chat(value) for key, value in filled.items()}
 
     def _prediction_cells(self, task: StudioTask) -> dict[str, object]:
         cells: dict[str, object] = {}
@@ -133,13 +148,16 @@ class TaskTable(RecordTable):
         return cells
 
 
-_WHY_LEFT_OUT = {
-    "skipped annotation": "",
-    "earlier annotation": ", where the same person annotated the task again",
-    "draft": " that nobody has submitted",
-    "prediction": ", of which this export has only the numbers",
-    "earlier prediction": ", where the same model version has another for the task",
-}
+def _as_a_chat(value: object) -> object:
+    """The tag `Paragraphs` has a list of `author` and `text`. Any other value stays as it is."""
+    if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
+        return value
+    roles = [_ROLES_OF_AUTHORS.get(fold(str(each.get("author")))) for each in value]
+    if not all(roles) or any(each.keys() != {"author", "text"} for each in value):
+        return value
+    return [
+        {"role": role, "content": each["text"]} for role, each in zip(roles, value, strict=True)
+    ]
 
 
 def _replaced_predictions(task: StudioTask) -> int:
