@@ -27,14 +27,14 @@ class BarData(CategoryChartData):
     """
 
     def __init__(self, chart: BarChart, row_names: Sequence[str]) -> None:
-        super().__init__(number_format=_PERCENT)
+        super().__init__(number_format=_PERCENT)  # type: ignore[no-untyped-call]
         self.categories = row_names
         self._row_names = row_names
         self._columns: list[tuple[str, Column]] = []
         self._error_columns: dict[int, int] = {}  # by series, the first of its two
         for series, name in enumerate(map(one_line, chart.series)):
             values = [bar.value if bar else None for bar in bars_of(chart, series)]
-            self.add_series(name, values)
+            self.add_series(name, values)  # type: ignore[no-untyped-call]
             self._columns.append((name, values))
         for series, name in enumerate(map(one_line, chart.series)):
             above, below = zip(*map(reach_of, bars_of(chart, series)), strict=True)
