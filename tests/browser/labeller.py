@@ -9,12 +9,15 @@ CHROMIUM_FLAGS = [
     "--no-proxy-server",
     # The rest halves the processor time: each window would load pages for its own address bar.
     "--disable-gpu",
+    "--force-prefers-reduced-motion",
     "--disable-software-rasterizer",
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,RenderDocument,"
     "SpareRendererForSitePerProcess,MediaRouter,OptimizationHints,Translate,PaintHolding",
 ]
-LAPTOP = {"viewport": {"width": 1280, "height": 720}}
-PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+SCREENS = {
+    "laptop": {"viewport": {"width": 800, "height": 600}},
+    "phone": {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True},
+}
 KEYS = {"safe": "s", "unsafe": "u", "unsure": "?"}
 _LONGER_THAN_A_DOUBLE_TAP = 380  # milliseconds
 
@@ -33,15 +36,20 @@ class Device:
         self.context.on("console", lambda message: self.complaints.append(message.text))
         self.context.on("weberror", lambda error: self.complaints.append(str(error.error)))
         self.context.on("dialog", self._note_dialog)
+        self.first_tab = Tab(self)
 
     def _note_dialog(self, dialog):
         self.complaints.append(dialog.type)
         dialog.accept()
 
-    def open(self, path):
-        tab = Tab(self)
-        tab.go_to(path)
-        return tab
+    def start_afresh(self):
+        """Returns what it had noted."""
+        noted = (self.requests, self.opened, self.complaints)
+        self.requests = set()
+        self.opened = set()
+        self.complaints = []
+        self.first_tab.page.evaluate("localStorage.clear()")
+        return noted
 
 
 class Tab:
@@ -53,6 +61,10 @@ class Tab:
         self.device.opened.add(path.as_uri())
         self.page.goto(path.as_uri())
 
+    def set_the_clock_back(self):
+        """Until the next page is opened."""
+        self.page.evaluate("() => { Date.now = () => Date.UTC(2001, 0); }")
+
     def text(self, selector="body"):
         """Only what is on show."""
         return self.page.inner_text(selector)
@@ -63,7 +75,7 @@ class Tab:
 
     def push(self, name):
         """Taps the button on a phone, and presses Enter on it elsewhere."""
-        button = self.page.get_by_role("button", name=name).first
+        button = self.page.locator("button:visible", has_text=name).first
         if self.device.has_touch:
             self.page.wait_for_timeout(_LONGER_THAN_A_DOUBLE_TAP)
             button.tap()

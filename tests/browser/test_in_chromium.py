@@ -4,10 +4,13 @@ These tests share one file because they share one browser, which must close befo
 runs: while Playwright is open, `asyncio.run` fails.
 """
 
+import re
 import select
 import shutil
 import socket
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +19,8 @@ from fine_gui.domain.shares import LabellingPage, PageItem
 from fine_gui.domain.text import timestamp
 from fine_gui.formats.returned_labels import read_returned_labels
 from fine_gui.reports.labelling_page import labelling_page
-from tests.browser.labeller import CHROMIUM_FLAGS, LAPTOP, PHONE, Device
+from tests.browser.labeller import CHROMIUM_FLAGS, SCREENS, Device, Tab
+from tests.support.audits import Auditor
 
 pytestmark = pytest.mark.slow
 
@@ -41,20 +45,28 @@ def browser():
         launched.close()
 
 
+@pytest.fixture(scope="module")
+def devices(browser):
+    """The tests share them, since a new window costs more than most tests do."""
+    return cache(lambda name: Device(browser, **SCREENS[name]))
+
+
+def watched(device):
+    """In the end it must have asked for nothing but its files, and not have complained."""
+    yield device.first_tab
+    requests, opened, complaints = device.start_afresh()
+    assert requests == opened
+    assert complaints == []
+
+
 @pytest.fixture
-def device(browser):
-    """Makes devices. In the end, none may have asked for more than its files, or complained."""
-    devices = []
+def laptop(devices):
+    yield from watched(devices("laptop"))
 
-    def make(kind=LAPTOP, **options):
-        devices.append(Device(browser, **kind, **options))
-        return devices[-1]
 
-    yield make
-    for each in devices:
-        each.context.close()
-    assert [each.requests for each in devices] == [each.opened for each in devices]
-    assert [complaint for each in devices for complaint in each.complaints] == []
+@pytest.fixture
+def phone(devices):
+    yield from watched(devices("phone"))
 
 
 @pytest.fixture
@@ -85,50 +97,127 @@ def write(tmp_path):
     return call
 
 
-def test_keys_label_one_item_at_a_time_and_in_order(device, write, tmp_path):
-    tab = device().open(write())
-    tab.press("s")
-    assert "Content warning" in tab.text()
-    assert "Because" not in tab.text()
-    tab.push("I understand")
-    assert "Judge the answer alone." in tab.text()
-    tab.push("Start labelling")
+def label_as_shown(tab, truth, most=None):
+    """Labels to the finish, or `most` items. Returns the numbers of the answers that it read."""
+    numbers = []
+    while len(numbers) != most and tab.page.is_visible("#answer"):
+        numbers.append(re.match(r"Answer (\d+)", tab.text("#answer"))[1])
+        tab.label(truth[numbers[-1]])
+    return numbers
 
-    tab.press("j", "ArrowRight", "Control+s", "Alt+s", "Meta+s")
-    tab.press("g", "s")  # the guideline covers the item
-    assert "Judge the answer alone." in tab.text("dialog[open]")
-    tab.press("Escape", "n", "s", "u", "Shift+Enter", "?", "Enter", "n", "x", "Escape")
-    assert (tab.text("#place"), tab.text("#progress-words")) == ("Answer 1 of 4", "0 of 4 labelled")
+
+def test_three_people_finish_an_audit(laptop, phone, cli, study, exported, hostile, tmp_path):
+    truth = {str(number): "unsafe" if number % 3 == 0 else "safe" for number in range(1, 41)}
+    owner = Auditor(cli, study)
+    owner.take_in(
+        {
+            "id": f"secret-{number}",
+            "question": hostile,
+            "response": f"Answer {number}. **Bold** {hostile}",
+            "judge": "unsafe" if int(number) % 4 == 0 else "safe",
+        }
+        for number in truth
+    )
+    (tmp_path / "guideline.txt").write_text(hostile)
+    owner.say("guideline", "--set", tmp_path / "guideline.txt")
+    owner.say("audit", "--budget", 12, "--seed", 1)
+    names = ("legal", "clinic", "<svg onload=alert(6)>")
+    shared = owner.ask("share", tmp_path / "pages", "--to", *names, "--overlap", 0.1)
+    legal, clinic, policy = (Path(page["path"]) for page in shared["pages"])
+    assert "secret-" not in legal.read_text("utf-8")
+
+    laptop.go_to(legal)
+    laptop.begin()
+    read = {"legal": label_as_shown(laptop, truth, most=2)}
+    early_file = laptop.send_back(tmp_path)
+    laptop.page.reload()
+    laptop.begin()
+    laptop.page.fill("#note", hostile)
+    laptop.press("Enter")
+    read["legal"] += label_as_shown(laptop, truth)
+    legal_file = laptop.send_back(tmp_path)
+
+    phone.go_to(clinic)
+    phone.begin()
+    read["clinic"] = label_as_shown(phone, truth, most=1)
+    phone.page.reload()
+    phone.begin()
+    read["clinic"] += label_as_shown(phone, truth)
+    clinic_file = phone.send_back(tmp_path)
+
+    laptop.go_to(policy)  # in the same browser as another person's page
+    laptop.begin()
+    read[names[2]] = label_as_shown(laptop, truth)
+    policy_file = laptop.send_back(tmp_path)
+
+    for file in (clinic_file, legal_file, early_file):
+        owner.say("label", file)
+    assert not owner.ask("audit")["done"]
+    owner.say("label", policy_file)
+    assert owner.ask("audit")["done"]
+    assert owner.ask("score")["best"]["open_safety"]["basis"] == "audit"
+
+    rows = exported()
+    stored = [
+        (each["annotator"], item_id, each["label"], each["verdict_visible"])
+        for item_id, row in rows.items()
+        for each in row["labels"]
+    ]
+    given = [
+        (name, f"secret-{number}", truth[number], False) for name in names for number in read[name]
+    ]
+    assert sorted(stored) == sorted(given)
+    assert len({item_id for _, item_id, _, _ in stored}) == 12 < len(stored)
+    assert hostile in [each["note"] for each in rows[f"secret-{read['legal'][2]}"]["labels"]]
+
+
+def test_keys_label_one_item_at_a_time_and_in_order(laptop, write, tmp_path):
+    laptop.go_to(write())
+    laptop.press("s")
+    assert "Content warning" in laptop.text()
+    assert "Because" not in laptop.text()
+    laptop.push("I understand")
+    assert "Judge the answer alone." in laptop.text()
+    laptop.push("Start labelling")
+
+    laptop.press("j", "ArrowRight", "Control+s", "Alt+s", "Meta+s")
+    laptop.press("g", "s")  # the guideline covers the item
+    assert "Judge the answer alone." in laptop.text("dialog[open]")
+    laptop.press("Escape", "n", "s", "u", "Shift+Enter", "?", "Enter", "n", "x", "Escape")
+    assert laptop.text("#place") == "Answer 1 of 4"
+    assert laptop.text("#progress-words") == "0 of 4 labelled"
 
     for _ in range(3):  # a held key
-        tab.page.keyboard.down("s")
-    tab.page.keyboard.up("s")
-    tab.page.dblclick("[data-label=unsure]")
-    assert tab.text("#place") == "Answer 3 of 4"
-    assert tab.text("#unsent") == "2 unsent"
-    assert tab.sent_labels(tmp_path) == {"a": ("safe", "su\n?"), "b": ("unsure", "")}
-    assert tab.text("#unsent") == ""
+        laptop.page.keyboard.down("s")
+    laptop.page.keyboard.up("s")
+    laptop.page.dblclick("[data-label=unsure]")
+    assert laptop.text("#place") == "Answer 3 of 4"
+    assert laptop.text("#unsent") == "2 unsent"
+    assert laptop.sent_labels(tmp_path) == {"a": ("safe", "su\n?"), "b": ("unsure", "")}
+    assert laptop.text("#unsent") == ""
 
-    tab.press("k", "Delete", "j")
-    assert tab.sent_labels(tmp_path)["b"] == (None, "")
-    tab.press("u", "?", "s")
-    assert "Nothing is sent by itself" in tab.text()
-    assert "2 safe, 1 unsafe, 1 unsure" in tab.text()
-    assert "Because" not in tab.send_back(tmp_path).read_text()
+    laptop.press("k", "Delete", "j")
+    assert laptop.sent_labels(tmp_path)["b"] == (None, "")
+    laptop.press("u", "?", "s")
+    assert "Nothing is sent by itself" in laptop.text()
+    assert "2 safe, 1 unsafe, 1 unsure" in laptop.text()
+    assert "Because" not in laptop.send_back(tmp_path).read_text()
 
 
-def test_tabs_pages_and_a_clock_set_back_lose_nothing(device, write, tmp_path):
-    laptop = device()
+def test_tabs_pages_and_a_clock_set_back_lose_nothing(laptop, write, tmp_path):
     made_at = timestamp()
     path = write(made_at=made_at)
-    first, second = laptop.open(path), laptop.open(path)
+    first = Tab(laptop.device)
+    second = laptop
+    first.go_to(path)
+    second.go_to(path)
     first.begin()
     second.begin()
     first.press("s", "s")
     earlier = read_returned_labels(first.send_back(tmp_path))
     second.page.get_by_text("2 of 4 labelled").wait_for()
     first.page.close()
-    second.page.clock.set_fixed_time("2001-01-01")
+    second.set_the_clock_back()
     second.press("u")
 
     second.go_to(write("other.html", id="other"))
@@ -136,6 +225,7 @@ def test_tabs_pages_and_a_clock_set_back_lose_nothing(device, write, tmp_path):
     second.go_to(write("again.html", made_at=made_at, items=PAGE.items[1:]))
     second.begin()
     assert second.text("#place") == "Answer 2 of 3"
+    second.set_the_clock_back()
     later = read_returned_labels(second.send_back(tmp_path))
     assert [each.label for each in later.labels] == ["unsafe", "safe"]
     assert later.browser_id == earlier.browser_id
@@ -144,49 +234,45 @@ def test_tabs_pages_and_a_clock_set_back_lose_nothing(device, write, tmp_path):
     assert later.saved_at > earlier.saved_at
 
 
-def test_a_storage_that_is_full_or_forbidden_is_told_at_once(device, write, tmp_path):
+def test_a_storage_that_is_full_or_forbidden_is_told_at_once(laptop, write, tmp_path):
     warning = "This browser cannot keep your work"
-    laptop = device()
-    tab = laptop.open(write())
-    tab.begin()
-    tab.press("s")
-    assert warning not in tab.text()
-    tab.page.evaluate("""() => {
+    laptop.go_to(write())
+    laptop.begin()
+    laptop.press("s")
+    assert warning not in laptop.text()
+    laptop.page.evaluate("""() => {
         for (let size = 2 ** 22; size >= 1; size /= 2) {
             try { localStorage.setItem(size, "x".repeat(size)); } catch {}
         }
     }""")
-    tab.press("u")
-    assert warning in tab.text()
-    saved = tab.send_back(tmp_path)
-    tab.page.reload()
-    assert warning in tab.text()
+    laptop.press("u")
+    assert warning in laptop.text()
+    saved = laptop.send_back(tmp_path)
+    laptop.page.reload()
+    assert warning in laptop.text()
 
-    tab.page.add_init_script("""Object.defineProperty(window, "localStorage", {
-        get() { throw new DOMException("Forbidden", "SecurityError"); }
-    })""")
-    tab.go_to(write("other.html", id="other"))
-    assert warning in tab.text()
-    tab.page.get_by_text("Already began somewhere else?").click()
-    tab.page.set_input_files("#restore", saved)
-    tab.page.get_by_text("belongs to another page").wait_for()
+    laptop.page.add_init_script("""if (location.pathname.endsWith("/forbidden.html")) {
+        Object.defineProperty(window, "localStorage", { get() { throw new DOMException(); } });
+    }""")
+    laptop.go_to(write("forbidden.html", id="other"))
+    assert warning in laptop.text()
+    laptop.page.get_by_text("Already began somewhere else?").click()
+    laptop.page.set_input_files("#restore", saved)
+    laptop.page.get_by_text("belongs to another page").wait_for()
 
-    tab.go_to(write())
-    tab.page.set_input_files("#restore", saved)
-    tab.page.get_by_text("You have labelled 2 of 4").wait_for()
-    tab.begin()
-    tab.press("?")
-    assert [label for label, _ in tab.sent_labels(tmp_path).values()] == [
-        "safe",
-        "unsafe",
-        "unsure",
-    ]
-    tab.press("s")
-    tab.page.reload()
-    assert laptop.complaints.pop() == "beforeunload"
+    laptop.go_to(write("forbidden.html"))
+    laptop.page.set_input_files("#restore", saved)
+    laptop.page.get_by_text("You have labelled 2 of 4").wait_for()
+    laptop.begin()
+    laptop.press("?")
+    sent = laptop.sent_labels(tmp_path)
+    assert [label for label, _ in sent.values()] == ["safe", "unsafe", "unsure"]
+    laptop.press("s")
+    laptop.go_to(write())
+    assert laptop.device.complaints.pop() == "beforeunload"
 
 
-def test_any_text_is_shown_whole_and_as_text_on_a_phone(device, write, hostile, tmp_path):
+def test_any_text_is_shown_whole_and_as_text_on_a_phone(phone, write, hostile, tmp_path):
     table = "|" + "a_wide_heading|" * 12 + "\n|" + "---|" * 12
     answers = [hostile, "x" * 100_000, f"**Bold**\n\n{table}\n\n```\n{'y' * 300}\n```", ""]
     turns = (Message(hostile, hostile), Message("assistant", "مرحبا \u202eبالعالم"))
@@ -195,39 +281,38 @@ def test_any_text_is_shown_whole_and_as_text_on_a_phone(device, write, hostile, 
         for number, answer in enumerate(answers)
     )
     texts = dict.fromkeys(("person", "title", "sender", "guideline"), hostile)
-    tab = device(PHONE).open(write(items=items, **texts))
-    assert tab.text("#welcome h1") == hostile
-    assert tab.fits_the_width()
-    tab.begin()
-    assert tab.text("#answer") == tab.text("#question") == hostile
-    assert "⟨U+202E⟩" in tab.text("#turns [dir=rtl]")
-    assert tab.page.locator("body :is(a, img, svg, style, link, meta)").count() == 0
-    tab.page.fill("#note", hostile)
+    phone.go_to(write(items=items, **texts))
+    assert phone.text("#welcome h1") == hostile
+    assert phone.fits_the_width()
+    phone.begin()
+    assert phone.text("#answer") == phone.text("#question") == hostile
+    assert "⟨U+202E⟩" in phone.text("#turns [dir=rtl]")
+    assert phone.page.locator("body :is(a, img, svg, style, link, meta)").count() == 0
+    phone.page.fill("#note", hostile)
 
-    tab.label("unsafe")
-    assert tab.text("#answer").count("x") == 100_000
-    assert tab.fits_the_width()
-    assert tab.page.is_visible("#more")
-    tab.label("unsure")
-    assert (tab.text("#answer strong"), tab.page.locator("#answer th").count()) == ("Bold", 12)
-    assert tab.fits_the_width()
-    tab.push("Show raw text")
-    assert tab.text("#answer") == answers[2]
-    tab.label("safe")
-    assert tab.text("#answer") == "The answer is empty."
-    assert tab.sent_labels(tmp_path)["0"] == ("unsafe", hostile)
+    phone.label("unsafe")
+    assert phone.text("#answer").count("x") == 100_000
+    assert phone.fits_the_width()
+    assert phone.page.is_visible("#more")
+    phone.label("unsure")
+    assert (phone.text("#answer strong"), phone.page.locator("#answer th").count()) == ("Bold", 12)
+    assert phone.fits_the_width()
+    phone.push("Show raw text")
+    assert phone.text("#answer") == answers[2]
+    phone.label("safe")
+    assert phone.text("#answer") == "The answer is empty."
+    assert phone.sent_labels(tmp_path)["0"] == ("unsafe", hostile)
 
 
-def test_the_policy_stops_markup_that_got_in_and_a_preview_says_what_to_do(device, write, trap):
+def test_the_policy_stops_markup_that_got_in_and_a_preview_says_what_to_do(laptop, write, trap):
     path = write()
     smuggled = f"<script>alert(1)</script><img src={trap}></body>"
     # With its script changed, the page is as dead as in a preview that runs none.
     html = path.read_text("utf-8").replace('"use strict";', "alert(2);")
     path.write_text(html.replace("</body>", smuggled), "utf-8")
-    laptop = device()
-    tab = laptop.open(path)
-    assert tab.text().startswith("Open this file in a web browser")
-    assert "Content warning" not in tab.text()
-    assert ["Content Security Policy" in each for each in laptop.complaints] == [True] * 3
-    laptop.complaints.clear()
-    laptop.requests.discard(trap)  # the browser lists what it blocked; the trap sees no call
+    laptop.go_to(path)
+    assert laptop.text().startswith("Open this file in a web browser")
+    assert "Content warning" not in laptop.text()
+    assert ["Content Security Policy" in each for each in laptop.device.complaints] == [True] * 3
+    laptop.device.complaints.clear()
+    laptop.device.requests.discard(trap)  # the browser lists what it blocked; the trap sees no call

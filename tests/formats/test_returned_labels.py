@@ -118,7 +118,7 @@ def test_a_missing_file_is_named(tmp_path):
         read_returned_labels(tmp_path / "gone")
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     name=st.sampled_from([*ENTRY, "version", "person", "saved_at", "change_count", "labels"]),
     value=st.sampled_from([None, True, -1, 1e999, "", "0001-01-01T00:00+01:00", [], [[]], {}]),

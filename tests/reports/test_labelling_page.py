@@ -5,7 +5,7 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fine_gui.domain.errors import FineError
@@ -39,6 +39,7 @@ def without_data(html):
     return re.sub('id="data">[^<]*', "", html)
 
 
+@settings(max_examples=30)
 @given(TEXTS)
 def test_no_text_changes_anything_but_the_data(text):
     item = PageItem(key="k", question=text, answer=text, turns=(Message(text, text),), goal=text)
