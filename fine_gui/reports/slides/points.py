@@ -60,7 +60,7 @@ def fill_actions(page: Page, slide: StepsSlide) -> None:
 
 def fill_points(page: Page, slide: PointsSlide) -> None:
     rows = [[_title(point), _status(point), _explanation(point)] for point in slide.points]
-    _add_table(page, rows, CONTENT, widths=(224, 160, 480), alt_text=slide.topic)
+    _add_table(page, rows, CONTENT, widths=(216, 176, 472), alt_text=slide.topic)
 
 
 def _title(point: Point) -> Text:
