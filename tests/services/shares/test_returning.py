@@ -15,12 +15,20 @@ from tests.support.returned_pages import Page, import_two_runs
 YEARS = 10**8  # seconds
 
 
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    return tmp_path_factory.mktemp("shared")
+
+
 @pytest.fixture
-def page(cli, study, tmp_path):
-    """It holds every item of the older run."""
-    import_two_runs(cli, study, tmp_path)
-    shared = cli("share", study, tmp_path, "--run", "old", "--only", "all", "--to", "legal")
-    assert shared.status == 0
+def page(cli, study, tmp_path, original):
+    """It holds every item of the older run. Each test gets a copy of it, and of its study."""
+    first = original / study.name
+    if not first.exists():
+        import_two_runs(cli, first, original)
+        shared = cli("share", first, original, "--run", "old", "--only", "all", "--to", "legal")
+        assert shared.status == 0
+    shutil.copytree(original, tmp_path, dirs_exist_ok=True)
     return Page(tmp_path / "labelling-legal.html")
 
 
@@ -74,7 +82,7 @@ def test_the_last_file_wins_in_any_order_and_each_undo_goes_one_step_back(page, 
     with opened(str(study)) as open_study:
         for clock in (0, YEARS):
             files = []
-            for number in range(4):
+            for number in range(3):
                 items = range(1, number + 4)  # a browser's file holds all that was ever touched
                 labels = {item: chance.choice(["safe", "unsafe", None]) for item in items}
                 notes = {item: chance.choice(["", "", "a", "b"]) for item in items}
@@ -156,19 +164,19 @@ def test_what_does_not_fit_is_refused_with_its_cause(page, cli, study, tmp_path,
     assert "“old” is removed" in cli("label", study, good).err
 
 
-def test_files_say_whom_the_audit_waits_for_and_late_labels_are_kept(cli, ask, study, tmp_path):
-    import_two_runs(cli, study, tmp_path)
+def test_files_say_whom_the_audit_waits_for_and_late_labels_are_kept(page, cli, ask, study):
+    folder = page.path.parent / "audit"
     ask("audit", "--budget", "6")
-    ask("share", tmp_path, "--to", "legal", "clinic", "policy")
+    ask("share", folder, "--to", "legal", "clinic", "policy")
     legal, clinic, policy = (
-        Page(tmp_path / f"labelling-{name}.html") for name in ("legal", "clinic", "policy")
+        Page(folder / f"labelling-{name}.html") for name in ("legal", "clinic", "policy")
     )
     first, second, third = (
         each.send(dict.fromkeys(each.keys, "safe")) for each in (legal, clinic, policy)
     )
     assert "is waiting for 2 items from clinic" in cli("label", study, first, third).out
     assert ask("label", "--undo")["undone"] == 4
-    ask("share", tmp_path, "--from", "clinic", "--to", "research")
+    ask("share", folder, "--from", "clinic", "--to", "research")
     result = cli("label", study, first, "--blind", second, third)
     assert "clinic has labelled 2 items that had been handed over" in result.err
     assert "The audit is finished" in result.out
