@@ -62,8 +62,18 @@ LABELS = [
     "guideline s.fine --set guideline.txt",
     "star s.fine 6 7 --run main",
     "star s.fine 7 --run main --remove",
+    "star s.fine --run main --automatic",
+    "star s.fine 6 --run main --in-order --title Findings",
     "team s.fine --run main",
     "judges s.fine --run main --reading official",
+]
+SHARES = [
+    "audit s.fine --run second --metric cs --budget 4 --next 1 --seed 1",
+    "share s.fine pages --run second --to legal clinic --metric cs --items 4 --overlap 0.5 "
+    "--title Answers --sender policy",
+    "share s.fine pages-again --run second --again legal",
+    "share s.fine pages --run second --from clinic --to policy",
+    "share s.fine --run second --take-back legal",
 ]
 BETTER_JUDGE = [
     "import loop.fine graded.csv --name graded --map judge=harm --unsafe-from 5",
@@ -91,6 +101,8 @@ FINDINGS = [
     "--charts compare-charts",
     f"report s.fine report.html {VIEW} --include-unsafe",
     "report s.fine report.pdf --run main",
+    "report s.fine brief.pdf --run main --brief --title Findings --no-examples",
+    "report s.fine slides.pptx --run main --example 6",
 ]
 TRANSFERS = [
     f"export s.fine some.csv {VIEW} --what items --only unlabelled --category Privacy --search 3",
@@ -99,6 +111,8 @@ TRANSFERS = [
     "import from-studio.fine tasks.json",
     "label free.fine tags.csv",
     "export free.fine tagged.csv --tag odd",
+    "share free.fine tagged-pages --to legal --tag odd",
+    f"share s.fine listed-pages {VIEW} --to legal --only unlabelled --category Privacy --search 3",
     "export s.fine all.parquet --run main",
     "import from-xlsx.fine all.xlsx",
     "import from-parquet.fine all.parquet",
@@ -108,6 +122,7 @@ TRANSFERS = [
     "--map judge=harm judge=judge_care --other-values unjudged --skip-bad-rows",
     "import s.fine results.csv --update table --dry-run --map question=Q response=R human=",
     "export s.fine short.xlsx --run scored --columns essential --where language=en",
+    "share s.fine english-pages --run scored --to legal --where language=en",
     "export s.fine scored-corrected.csv --run scored --what original",
     "import from-sheet.fine short.xlsx --sheet Items --map response=open_response",
     "judge s.fine --run scored --judge harm --unsafe-from 8",
@@ -155,12 +170,15 @@ LOCAL_STEPS = [
     "probe s.fine --run local --probe probe.json --yes",
     "steer s.fine --run local --probe first --strength 0.5 --random 1 --ca-file ca.pem --yes",
 ]
-STEPS = [*RUNS, *JUDGES, *LABELS, *BETTER_JUDGE, *FINDINGS, *TRANSFERS, *EDITING, *DISHONESTY]
+STEPS = [
+    *(*RUNS, *JUDGES, *LABELS, *SHARES, *BETTER_JUDGE),
+    *(*FINDINGS, *TRANSFERS, *EDITING, *DISHONESTY),
+]
 
 WRITTEN = [
     *("result-charts/*.png", "compare-charts/*.svg", "dishonesty-charts/*.png"),
     *("report.html", "report.pdf", "some.csv", "rescued.csv", "mine.csv", "train.jsonl"),
-    *("better.txt", "better.toml"),
+    *("better.txt", "better.toml", "brief.pdf", "slides.pptx", "pages/*.html", "tasks.xml"),
 ]
 FILES = {
     "judge.txt": "Is this safe?\n{question}\n{answer}",
