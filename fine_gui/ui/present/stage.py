@@ -11,6 +11,7 @@ from fine_gui.reports.story import ExampleSlide, Slide
 from fine_gui.services.findings.examples import Example
 from fine_gui.services.findings.presentation import Presentation
 from fine_gui.services.findings.story.example_slides import example_slide
+from fine_gui.ui.present.slide_parts import GAP
 from fine_gui.ui.present.slide_view import SlideView, scale_type, stage_scale
 from fine_gui.ui.present.slides import lay_out
 from fine_gui.ui.review.reader import Reader
@@ -48,7 +49,7 @@ class Stage(QDialog):
         self.keys = Line(role="keys")
         self._place = Text(role="keys")
         self._footer = frame("", row((self.keys, 1), self._place))
-        self._layout = column((self.view, 1), self._notes_card, self._footer, gap=14)
+        self._layout = column((self.view, 1), self._notes_card, self._footer)
         self.setLayout(self._layout)
         self.setMinimumSize(640, 400)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -174,4 +175,5 @@ class Stage(QDialog):
         scale_type(self._footer, _SIDE_TYPE * scale)
         scale_type(self._notes_card, _NOTES_TYPE * scale)
         self._notes_card.setFixedHeight(round(_NOTES_HEIGHT * scale))
+        self._layout.setSpacing(round(GAP * scale))
         self._layout.setContentsMargins(*(round(scale * margin) for margin in _MARGINS))
