@@ -11,7 +11,7 @@ from fine_gui.ui.widgets.dialogs import present
 
 
 class Presenter:
-    def __init__(self, context: WindowContext, painter: object = None) -> None:
+    def __init__(self, context: WindowContext) -> None:
         self._context = context
         self._workspace = context.workspace
 
