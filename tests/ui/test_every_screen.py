@@ -12,12 +12,12 @@ from fine_gui.ui.actions import WindowAction
 from fine_gui.ui.judges.first_prompt_dialog import FirstPromptDialog
 from fine_gui.ui.judges.improve_dialog import ImproveDialog
 from fine_gui.ui.present.confirm_examples import ConfirmExamplesDialog
+from fine_gui.ui.present.report_dialog import ReportDialog
 from fine_gui.ui.present.stage import Stage
 from fine_gui.ui.recovery.dialogs import DamageDialog
 from fine_gui.ui.runs.resume import ResumeDialog
 from fine_gui.ui.settings import remember
 from fine_gui.ui.shell.screens import SCREENS
-from fine_gui.ui.transfer.report_dialog import ReportDialog
 from fine_gui.ui.widgets.dialogs import Busy, present
 from fine_gui.ui.widgets.theme import apply_theme
 from tests.support import scenario

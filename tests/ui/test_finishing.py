@@ -10,10 +10,10 @@ from PySide6.QtCore import Qt
 from fine_gui.reports.document import Bars, ChartMark
 from fine_gui.ui.documents.chart_view import ChartView
 from fine_gui.ui.present.confirm_examples import ConfirmExamplesDialog
+from fine_gui.ui.present.report_dialog import ReportDialog
+from fine_gui.ui.present.report_kinds import PDF
 from fine_gui.ui.present.stage import Stage
 from fine_gui.ui.transfer.export_dialog import ExportDialog
-from fine_gui.ui.transfer.report_dialog import ReportDialog
-from fine_gui.ui.transfer.report_kinds import PDF
 from fine_gui.ui.widgets.messages import without_flags
 from fine_gui.ui.workers import Worker
 from tests.support import scenario

@@ -11,9 +11,9 @@ from fine_gui.reports.story import BarsSlide, ExampleSlide, StoryPart
 from fine_gui.services.findings.presentation import Presentation
 from fine_gui.ui.present.confirm_examples import ConfirmExamplesDialog
 from fine_gui.ui.present.example_chooser import ExampleChooser
+from fine_gui.ui.present.report_dialog import ReportDialog
 from fine_gui.ui.present.slide_parts import Quotation
 from fine_gui.ui.present.stage import Stage
-from fine_gui.ui.transfer.report_dialog import ReportDialog
 from fine_gui.ui.widgets.theme import apply_theme
 from tests.support.inspection import faults_of
 from tests.support.stages import on_stage

@@ -10,9 +10,9 @@ from fine_gui.ui.editor.sources import QuestionsDialog
 from fine_gui.ui.new_run.control_dialog import ControlDialog
 from fine_gui.ui.new_run.dialog import NewRunDialog
 from fine_gui.ui.present.confirm_examples import ConfirmExamplesDialog
+from fine_gui.ui.present.report_dialog import ReportDialog
 from fine_gui.ui.present.stage import Stage
 from fine_gui.ui.present.try_dialog import TryDialog
-from fine_gui.ui.transfer.report_dialog import ReportDialog
 from fine_gui.ui.transfer.training_dialog import TrainingDialog
 from fine_gui.ui.widgets.tables import TextTable
 from tests.support import scenario

@@ -1,1 +1,1 @@
-"""The presentation."""
+"""Showing a finding to others: the presentation, and the files that they can keep."""

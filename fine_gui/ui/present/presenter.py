@@ -6,7 +6,7 @@ from functools import partial
 from fine_gui.services.review.run_view import RunView
 from fine_gui.ui.actions import When, WindowAction
 from fine_gui.ui.context import WindowContext
-from fine_gui.ui.transfer.report_kinds import BRIEF, SLIDES, WEB_PAGE, ReportKind
+from fine_gui.ui.present.report_kinds import BRIEF, SLIDES, WEB_PAGE, ReportKind
 from fine_gui.ui.widgets.dialogs import present
 
 
@@ -38,7 +38,7 @@ class Presenter:
 
     def report(self, kind: ReportKind) -> None:
         from fine_gui.services.review.story_choices import StoryChoices, read_choices
-        from fine_gui.ui.transfer.report_dialog import ReportDialog
+        from fine_gui.ui.present.report_dialog import ReportDialog
 
         def show(view: RunView, choices: StoryChoices) -> None:
             self._context.present_for_study(ReportDialog(self._context, view, choices, kind))

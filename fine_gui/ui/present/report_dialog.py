@@ -15,7 +15,7 @@ from fine_gui.services.review.run_view import RunView
 from fine_gui.services.review.story_choices import StoryChoices
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.present.example_chooser import choose_title_and_examples
-from fine_gui.ui.transfer.report_kinds import BRIEF, REPORT_KINDS, ReportKind
+from fine_gui.ui.present.report_kinds import BRIEF, REPORT_KINDS, ReportKind
 from fine_gui.ui.transfer.saved_files import file_stem, suggested_path, tell_of_file
 from fine_gui.ui.widgets.basic import Line, Text, button, column, row
 from fine_gui.ui.widgets.dialogs import choose_file
