@@ -2,6 +2,7 @@
 
 from dataclasses import fields, is_dataclass
 
+import pptx
 import pytest
 from PySide6.QtCore import QRect, Qt
 
@@ -149,4 +150,9 @@ def test_the_title_and_examples_hold_for_the_stage_and_the_deck(user, finished, 
     window.menus.run("export.slides")
     dialog = user.dialog(ReportDialog)
     assert dialog.title_in_use.text() == "Title: For the board"
-    dialog.reject()
+    user.click(dialog.start)
+    path = finished.with_name("second-slides.pptx")
+    assert str(path) in user.answer()
+    deck = pptx.Presentation(path)
+    for page, slide in zip(deck.slides, slides, strict=True):
+        assert slide.heading in [shape.text for shape in page.shapes if shape.has_text_frame]
