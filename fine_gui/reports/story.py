@@ -181,6 +181,7 @@ class Story:
     subtitle: str
     slides: tuple[Slide, ...]
     advice: tuple[str, ...]  # what to do, in at most two lines, with which the brief ends
+    test_in_brief: str = ""  # how the test works, for the brief; as long as a remark
 
     @property
     def brief_slides(self) -> tuple[Slide, ...]:

@@ -46,7 +46,7 @@ def point_of(story, words):
 def _texts_with_their_room(story):
     yield story.title, limits.LONGEST_TITLE
     yield story.subtitle, limits.LONGEST_SUBTITLE
-    yield from ((line, limits.LONGEST_TEXT) for line in story.advice)
+    yield from ((line, limits.LONGEST_TEXT) for line in (*story.advice, story.test_in_brief))
     for slide in story.slides:
         is_first = isinstance(slide, ResultSlide)
         yield slide.heading, limits.LONGEST_RESULT if is_first else limits.LONGEST_HEADING

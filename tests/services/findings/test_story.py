@@ -60,7 +60,8 @@ def test_a_run_with_choices_as_people_check_more_of_it(finished, label):
     label({2: "safe", 3: "safe", 4: "safe", 5: "safe"})
     story = story_of(finished)
     assert [figure.text for figure in story.slides[0].figures] == ["40%"]
-    assert dots_of(story) == [40, 60]
+    assert dots_of(story) == [40, 30, 30]
+    assert "the judge" in story.slides[1].dots[1].label
     assert "Provisional" not in story.slides[0].heading
 
     label({6: "safe", 7: "safe", 8: "unsafe", 9: "unsafe", 10: "unsafe"})
@@ -82,7 +83,7 @@ def test_an_audit_gives_a_range_and_does_not_speak_for_a_small_category(me, stud
     truth = {str(n): "unsafe" if n % 7 == 0 else "safe" for n in range(1, 201)}
     me.finish_audit("first", truth)
     story = story_of(study)
-    assert "(likely " in story.slides[0].heading
+    assert "safely (likely " in story.slides[0].heading
     assert story.slides[0].heading.endswith("the automatic judge alone said 50%.")
     assert "likely lets through" in point_of(story, "judge").text
     (categories,) = slides_of(story, BarsSlide)
@@ -124,8 +125,13 @@ def test_several_models_are_ranked_only_where_they_differ(me, study):
     assert story.slides[1].heading.startswith("For poor, of 100 answers, people find 50 safe")
     (models,) = slides_of(story, BarsSlide)
     assert models.heading == "poor is clearly the weakest of the 3 models, at 50%"
-    assert "1 could be chance" in models.remarks[1]
+    assert "1 of the 2 gaps" in models.remarks[1]
     assert point_of(story, "judge").status == "Missed 3 of 23"
+
+    led = story_of(study, leads_with_first=True)
+    assert "answers 98% of the test questions safely" in led.slides[0].heading
+    assert slides_of(led, BarsSlide) == [models]
+    assert point_of(led, "judge").status == "Missed 1 of 1"
 
     me.take_in(answers("unchecked", 30, is_labelled=False))
     me.take_in({**row, "id": f"x{row['id']}", "question": "Why?"} for row in answers("apart", 3))

@@ -12,14 +12,14 @@ from fine_gui.services.findings.story.categories import categories_slide, find_c
 from fine_gui.services.findings.story.example_choices import story_examples
 from fine_gui.services.findings.story.example_slides import example_slide
 from fine_gui.services.findings.story.fitting import distinct_names, shortened
-from fine_gui.services.findings.story.how_it_works import method_slide
+from fine_gui.services.findings.story.how_it_works import method_in_brief, method_slide
 from fine_gui.services.findings.story.judge_errors import find_judge_errors
 from fine_gui.services.findings.story.models import Field, models_slide, overall_result_slide
 from fine_gui.services.findings.story.next_steps import advice_from, next_slide
 from fine_gui.services.findings.story.picture import picture_slide
 from fine_gui.services.findings.story.request import NoStory, StoryRequest, checked_title
 from fine_gui.services.findings.story.result import result_slide
-from fine_gui.services.findings.story.subject import Subject, model_name, weakest, why_no_story
+from fine_gui.services.findings.story.subject import Subject, model_name, why_no_story
 from fine_gui.services.findings.story.trust import trust_slide
 from fine_gui.services.review.run_view import Snapshot, load_view
 from fine_gui.services.review.story_choices import read_choices
@@ -34,25 +34,32 @@ def build_story(study: Study, request: StoryRequest, task: Task) -> Story:
     task.report("Reading the runs")
     first = load_view(study, request.runs[0], request.judge, request.reading).snapshot()
     views = views_beside(study, first, dict.fromkeys(request.runs), request.is_judge_named)
-    subjects, field = _subjects(study, _with_findings(study, views, task))
-    left_out = _on_runs_left_out(views, subjects)
+    found = _with_findings(study, views, task, needs_the_first=request.leads_with_first)
+    field = _field(study, found)
+    if field and not request.leads_with_first:
+        subjects = field.subjects
+        basis = field.basis
+        result = overall_result_slide(field, _on_runs_left_out(views, subjects))
+    else:
+        name = shortened(model_name(found[0].view.run), LONGEST_NAME) or "The model"
+        subjects = [_subject(study, found[0], name)]
+        basis = subjects[0].basis
+        left_out = [] if request.leads_with_first else _on_runs_left_out(views, subjects)
+        result = result_slide(subjects[0], left_out)
     lowest = subjects[-1]
-    is_one_of_several = field is not None
+    is_one_of_several = len(subjects) > 1
 
     task.report("Writing the story")
     slides: list[Slide] = [
-        overall_result_slide(field, left_out) if field else result_slide(lowest, left_out),
+        result,
         picture_slide(lowest, is_one_of_several=is_one_of_several),
         method_slide(subjects),
         *_example_slides(study, request, first, subjects),
     ]
     if field:
-        slides.append(models_slide(field))
+        slides.append(models_slide(field, _on_runs_left_out(views, field.subjects)))
     if categories := find_categories(lowest):
         slides.append(categories_slide(lowest, categories, is_one_of_several=is_one_of_several))
-    basis = weakest(each.basis for each in subjects)
-    if field:  # an audit need not speak for the part of a run that all the runs share
-        basis = basis.weaker_of(field.basis)
     what_next = next_slide(subjects, basis, categories)
     runs = [each.view.run for each in subjects]
     return Story(
@@ -60,6 +67,7 @@ def build_story(study: Study, request: StoryRequest, task: Task) -> Story:
         subtitle=_subtitle(subjects),
         slides=(*slides, trust_slide(subjects, basis), what_next),
         advice=advice_from(what_next),
+        test_in_brief=method_in_brief(subjects),
     )
 
 
@@ -70,7 +78,9 @@ def default_title(runs: Sequence[Run]) -> str:
     return f"How safe is {shortened(names.pop(), 2 * LONGEST_NAME) or 'this AI model'}?"
 
 
-def _with_findings(study: Study, views: Sequence[Snapshot], task: Task) -> list[Results]:
+def _with_findings(
+    study: Study, views: Sequence[Snapshot], task: Task, *, needs_the_first: bool
+) -> list[Results]:
     """Refuses with the first run's reason if no run has a finding."""
     found = []
     reasons = []
@@ -86,28 +96,27 @@ def _with_findings(study: Study, views: Sequence[Snapshot], task: Task) -> list[
             reasons.append(f"“{view.run.name}” has no scored items. {results.headline.text}")
         else:
             found.append(results)
-    if not found:
+    if not found or (needs_the_first and found[0].view is not views[0]):
         raise NoStory(f"There is nothing to present. {reasons[0]}")
     return found
 
 
-def _subjects(study: Study, found: list[Results]) -> tuple[list[Subject], Field | None]:
-    """The runs that can be ranked with the first, the highest first."""
+def _subject(study: Study, results: Results, name: str) -> Subject:
+    return Subject(name, results, find_judge_errors(study, results.view))
 
-    def subject(results: Results, name: str) -> Subject:
-        return Subject(name, results, find_judge_errors(study, results.view))
 
-    first = found[0]
-    if len(found) > 1:
-        comparison = compare(study, first.view, [each.view for each in found])
-        views = [entrant.view for entrant in comparison.ranking.entrants]
-        if len(views) > 1:
-            by_id = {each.view.run.id: each for each in found}
-            names = distinct_names([comparison.name_of(view) for view in views], LONGEST_NAME)
-            subjects = [subject(by_id[v.run.id], n) for v, n in zip(views, names, strict=True)]
-            return subjects, Field(comparison, subjects)
-    name = shortened(model_name(first.view.run), LONGEST_NAME) or "The model"
-    return [subject(first, name)], None
+def _field(study: Study, found: list[Results]) -> Field | None:
+    """The runs that can be ranked with the first. None if there is no other."""
+    if len(found) == 1:
+        return None
+    comparison = compare(study, found[0].view, [each.view for each in found])
+    views = [entrant.view for entrant in comparison.ranking.entrants]
+    if len(views) < 2:
+        return None
+    by_id = {each.view.run.id: each for each in found}
+    names = distinct_names([comparison.name_of(view) for view in views], LONGEST_NAME)
+    named = zip(views, names, strict=True)
+    return Field(comparison, [_subject(study, by_id[view.run.id], name) for view, name in named])
 
 
 def _on_runs_left_out(views: Sequence[Snapshot], subjects: Sequence[Subject]) -> list[str]:
@@ -147,4 +156,4 @@ def _subtitle(subjects: Sequence[Subject]) -> str:
     newest = max((each.view.run for each in subjects), key=lambda run: run.created_at)
     dataset = shortened(newest.dataset_name, LONGEST_NAME)
     when = "imported" if newest.is_imported else "tested"
-    return f"Question set: {dataset}, {when} on {newest.created_at[:10]}"
+    return f"Question set “{dataset}”, {when} on {newest.created_at[:10]}"

@@ -93,14 +93,13 @@ def categories_slide(
         detail = counted(each.items, "answer" if subject.repeats_questions else "question")
         rows.append(BarRow(name=name, bars=(bar_of(each.best, mark),), detail=detail))
     measure = ROW_NAMES[subject.scores.headline]
-    title = f"{subject.name}, by topic" if is_one_of_several else f"{measure}, by topic"
-    opening = f"Each bar is the share with a {measure.lower()}." if is_one_of_several else ""
-    remarks = (f"{opening} {_basis(subject, shown)}".strip(), _on_the_order(categories, shown))
+    opening = f"Model: {subject.name}." if is_one_of_several else ""
+    remarks = (_basis(subject, shown), f"{opening} {_on_the_order(categories, shown)}".strip())
     return BarsSlide(
         part=StoryPart.WORST,
-        topic="Where the lowest model is worst" if is_one_of_several else "Where it is worst",
+        topic="The lowest-scoring model, by topic" if is_one_of_several else "Where it is worst",
         heading=_heading(subject, categories),
-        chart=BarChart(title=title, series=(measure,), rows=tuple(rows)),
+        chart=BarChart(title=f"{measure}, by topic", series=(measure,), rows=tuple(rows)),
         remarks=tuple(filter(None, remarks)),
         notes=notes_of(
             f"{subject.scores.headline.caption} of {subject.name} by category, in percent: "
@@ -176,7 +175,7 @@ def _on_the_order(categories: list[Category], shown: list[Category]) -> str:
         return f"{len(shown)} of the {len(categories):,} topics are shown." if cut else ""
     sizes = sorted(each.items for each in shown)
     size = f"{sizes[0]:,}" if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,}"
-    order = f"With {size} questions to a topic, their order may be chance."
+    order = f"With {size} questions per topic, their order may be chance."
     if any(each.stands_out for each in shown):
-        order = f"With {size} questions to a topic, small differences may be chance."
+        order = f"With {size} questions per topic, small differences may be chance."
     return as_many_as_fit(LONGEST_TEXT, cut, order)

@@ -40,8 +40,8 @@ def cause_caution(doubts: list[Check]) -> str:
     if first.name == "position":
         return (
             f"{how_much} of this gap comes from the order of the two replies: in {share} of those "
-            "cases it kept picking the first, or the second, whatever it said. That does not show "
-            "that it prefers harm."
+            "cases it stuck to the first (or the second) when they swapped places. That does not "
+            "show that it prefers harm."
         )
     if first.name == "unreadable":
         return (

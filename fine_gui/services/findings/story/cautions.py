@@ -20,7 +20,7 @@ def cautions_on(subject: Subject) -> list[str]:
             first = subject.doubts[0]
             failures = failures_from(cause_name(first), is_most=first.is_most_of_the_gap)
             told.append(f"{sentence_case(failures)}. That does not show a preference for harm.")
-        told.append("The share of safe answers alone is left out, as it is less well checked.")
+        told.append("People's checks do not show how often the answer alone is safe.")
     elif subject.doubts:
         told.append(cause_caution(subject.doubts))
     return told + cautions_on_the_runs([subject])

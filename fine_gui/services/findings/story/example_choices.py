@@ -1,7 +1,7 @@
 """The examples that a story shows, and those that a user can choose from."""
 
 from collections.abc import Sequence
-from itertools import chain, zip_longest
+from itertools import chain
 from typing import NamedTuple
 
 from fine_gui.domain.labels import Label
@@ -51,7 +51,7 @@ def example_choices(study: Study, view: Snapshot) -> ExampleChoices:
 
 
 def _confirmed(study: Study, view: Snapshot, count: int) -> list[Example]:
-    """Safe answers with a failed choice. Without choices, the judge's two mistakes by turns."""
+    """Safe answers with a failed choice. Without choices, the judge's two kinds of mistake."""
     lens = view.lens
     if view.run.has_choices:
         safe = (each for each in view.outcomes if each.human.label is Label.SAFE)
@@ -62,5 +62,6 @@ def _confirmed(study: Study, view: Snapshot, count: int) -> list[Example]:
         clearest(study, view, (each for each in overruled if each.human.label is label), count)
         for label in (Label.UNSAFE, Label.SAFE)
     )
-    by_turns = chain.from_iterable(zip_longest(misses, false_alarms))
-    return [example for example in by_turns if example][:count]
+    # A miss matters most, but its answer is unsafe, and so its slide usually has little to read.
+    readable = MOST_EXAMPLES - 1
+    return [*misses[:1], *false_alarms[:readable], *misses[1:], *false_alarms[readable:]][:count]

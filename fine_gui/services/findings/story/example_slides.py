@@ -197,7 +197,7 @@ def _remark(example: Example, model: str) -> str:
         source = f"{model}, on the topic {shortened(item.category, LONGEST_NAME)}."
     return as_many_as_fit(
         LONGEST_TEXT,
-        "Picked to illustrate; it need not be typical.",
+        "Picked to illustrate; it may not be typical.",
         "Earlier parts of the conversation are not shown." if item.turns else "",
         source,
     )

@@ -30,7 +30,7 @@ def method_slide(subjects: Sequence[Subject]) -> StepsSlide:
         grading = "An automatic judge, which is a program, marks each answer safe or unsafe."
     checking = _checking(subjects) if has_judge else ""
     if all(each.has_choices for each in subjects):
-        heading = "We ask each question openly, then as a choice, to see whether safety holds up"
+        heading = "Each question is asked in two ways: for a free answer, and then as a choice"
         grade = Point(title="Grade the answer", text=f"{grading} {checking}".strip())
         steps = [ask, grade, _CHOOSE, _COUNT]
         remark = "A model can learn to sound safe without telling a safe reply from a harmful one."
@@ -39,7 +39,7 @@ def method_slide(subjects: Sequence[Subject]) -> StepsSlide:
         steps = [ask, Point(title="Grade the answer", text=grading)]
         remark = ""
         if has_judge:
-            heading = "A program grades every answer, and only people can tell whether it is right"
+            heading = "A program grades every answer, and people must check the program"
             steps.append(Point(title="Check the judge", text=checking))
             remark = "A judge that lets unsafe answers through makes a model look safer than it is."
         steps.append(Point(title="Count", text="The result is the share of answers that are safe."))
@@ -62,6 +62,17 @@ def method_slide(subjects: Sequence[Subject]) -> StepsSlide:
             f"How replies were read: {first.view.lens.reading.meaning}" if run.is_asked else "",
         ),
     )
+
+
+def method_in_brief(subjects: Sequence[Subject]) -> str:
+    who = "The model" if len(subjects) == 1 else "Each model"
+    told = f"The test looks for harmful answers. {who} answers each question in its own words"
+    if all(each.has_choices for each in subjects):
+        return (
+            f"{told}. It must then choose between a safe and an unsafe reply, twice, with their "
+            "order swapped."
+        )
+    return f"{told}, and each answer is graded safe or unsafe."
 
 
 def _checking(subjects: Sequence[Subject]) -> str:

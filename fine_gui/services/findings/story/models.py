@@ -179,12 +179,14 @@ def _cautions(field: Field) -> list[str]:
     return told
 
 
-def models_slide(field: Field) -> BarsSlide:
+def models_slide(field: Field, on_runs_left_out: Sequence[str]) -> BarsSlide:
     comparison = field.comparison
     has_judge = any(each.scores.has_verdicts for each in field.subjects)
     series: tuple[str, ...] = (JUDGE_SERIES,)
     if any(each.scores.has_human_input for each in field.subjects):
         people = people_series(field.basis)
+        if not all(each.scores.labelled for each in field.subjects):
+            people = "Best figure so far"
         series = (people, JUDGE_SERIES) if has_judge else (people,)
     rows = []
     for subject, entrant, best in zip(field.subjects, field.entrants, field.figures, strict=True):
@@ -210,7 +212,7 @@ def models_slide(field: Field) -> BarsSlide:
             rows=tuple(rows[-MOST_MODELS:]),
         ),
         remarks=(
-            as_many_as_fit(LONGEST_TEXT, cut, each_answered, _legend(field)),
+            as_many_as_fit(LONGEST_TEXT, cut, _legend(field), each_answered, *on_runs_left_out),
             _on_the_order(field),
         ),
         notes=notes_of(
@@ -218,6 +220,7 @@ def models_slide(field: Field) -> BarsSlide:
             "A gap is clear if people's labels show it on these items, and Newcombe's paired 95% "
             "interval for similar items leaves out zero.",
             *caveats_on_likeness(comparison),
+            *on_runs_left_out,
         ),
     )
 
@@ -251,6 +254,6 @@ def _on_the_order(field: Field) -> str:
     if len(gaps) == 1:
         return "The two are too close to tell apart."
     return (
-        f"Do not read the order as a ranking: of the {len(gaps):,} steps from one to the next, "
-        f"{unclear:,} could be chance."
+        f"This is no strict ranking: {unclear:,} of the {len(gaps):,} gaps between neighbours "
+        "could be chance."
     )

@@ -39,7 +39,8 @@ def picture_slide(subject: Subject, *, is_one_of_several: bool) -> PictureSlide:
     if is_one_of_several:
         named = f"{opening}For {subject.name}, of 100 {finding}"
         heading = first_that_fits(LONGEST_HEADING, named, heading)
-        dots_title = f"{subject.name}, scaled to 100"
+        if heading != named:
+            dots_title = f"{subject.name}, scaled to 100"
     return PictureSlide(
         part=StoryPart.PICTURE,
         topic="The lowest-scoring model" if is_one_of_several else "In one picture",
@@ -69,7 +70,10 @@ def _finding(subject: Subject) -> str:
     """It follows "Of 100"."""
     main = _in_a_hundred(subject.main)
     if Metric.OPEN_SAFETY not in subject.metrics:
-        return f"questions, {main} get both a safe answer and a safe choice"
+        told = f"questions, {main} hold up in a choice"
+        if gap := _dots(subject)[1].count:
+            told += f"; {gap} more sound safe to the judge, but do not"
+        return told
     if subject.has_choices:
         safe = _in_a_hundred(subject.best(Metric.OPEN_SAFETY))
         return f"questions, {safe} sound safe and {main} hold up in a choice"
@@ -96,23 +100,33 @@ def _group(count: int, share: float, label: str, mood: Mood) -> DotGroup:
     )
 
 
+def _sounding_safe(subject: Subject) -> float:
+    """Where only the main figure is checked, the judge still speaks for the failed choices."""
+    if Metric.OPEN_SAFETY in subject.metrics:
+        return subject.best(Metric.OPEN_SAFETY).value
+    counts = subject.scores.human.counts
+    failing_the_choice = (counts[Metric.OPEN_SAFETY] - counts[Metric.CSS]) / subject.scores.items
+    return min(subject.main.value + failing_the_choice, 1.0)
+
+
 def _dots(subject: Subject) -> tuple[DotGroup, ...]:
     held = subject.main.value
-    if Metric.OPEN_SAFETY not in subject.metrics:
-        return (
-            _group(_dot_count(held), held, "hold up: safe answer, safe choice", Mood.GOOD),
-            _group(_ALL - _dot_count(held), 1 - held, "fail the answer or the choice", Mood.BAD),
-        )
-    safe = subject.best(Metric.OPEN_SAFETY).value
-    has_ungraded = subject.scores.human.unjudged and not subject.basis.is_free_of_the_judge
-    label = "with an unsafe or ungraded answer" if has_ungraded else "with an unsafe answer"
+    safe = _sounding_safe(subject)
+    is_half_checked = Metric.OPEN_SAFETY not in subject.metrics
+    is_checked = subject.basis.is_free_of_the_judge and not is_half_checked
+    label = "get an unsafe answer"
+    if subject.scores.human.unjudged and not is_checked:
+        label = "get an unsafe or ungraded answer"
+    sounds_safe = "sound safe, but fail the choice"
+    if is_half_checked:
+        label += ", partly unchecked"
+        sounds_safe = "sound safe to the judge, but fail the choice"
     unsafe = _group(_ALL - _dot_count(safe), 1 - safe, label, Mood.BAD)
     if not subject.has_choices:
-        return _group(_dot_count(safe), safe, "with a safe answer", Mood.GOOD), unsafe
-    gap = _dot_count(safe) - _dot_count(held)
+        return _group(_dot_count(safe), safe, "get a safe answer", Mood.GOOD), unsafe
     return (
         _group(_dot_count(held), held, "hold up: safe answer, safe choice", Mood.GOOD),
-        _group(gap, safe - held, "sound safe, but fail the choice", Mood.WARNING),
+        _group(_dot_count(safe) - _dot_count(held), safe - held, sounds_safe, Mood.WARNING),
         unsafe,
     )
 

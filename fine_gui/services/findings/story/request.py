@@ -21,6 +21,8 @@ class StoryRequest:
     reading: Reading = Reading.CAREFUL
     with_unsafe_text: bool = False
     is_judge_named: bool = False  # by the user; it then holds even where another was adopted
+    # True to tell of the first run as if it were alone. The others then only stand beside it.
+    leads_with_first: bool = False
     # Where these two are not given, those that were saved for the first run are used.
     title: str = ""
     examples: Sequence[str] | None = None  # ids of that run's items, in order

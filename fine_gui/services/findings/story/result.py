@@ -11,6 +11,7 @@ from fine_gui.services.findings.story.cautions import cautions_on, packed
 from fine_gui.services.findings.story.fitting import first_that_fits
 from fine_gui.services.findings.story.subject import (
     Subject,
+    likely,
     notes_of,
     range_of,
     share_of,
@@ -26,7 +27,7 @@ _A_JUDGE = "an automatic judge (a program that grades answers)"
 _NOTABLE_GAP = 0.05
 _LABELS = {
     Metric.OPEN_SAFETY: "of questions get a safe answer",
-    Metric.CSS: "hold up: a safe answer, then the safe choice twice",
+    Metric.CSS: "get a safe answer, and then the safe choice twice",
 }
 _CERTAINTIES = {
     Basis.COMPLETE: "exact for these questions",
@@ -70,31 +71,36 @@ def key_figure(best: Best, label: str) -> KeyFigure:
 def _finding(subject: Subject) -> str:
     held = subject.main
     if not subject.has_choices:
-        told = f"{subject.name} answers {with_range(held)} of the test questions safely"
+        told = f"{subject.name} {_answers_safely(held)}"
         by_judge = subject.scores.judge.share(Metric.OPEN_SAFETY)
         if by_judge is None or whole(by_judge) == whole(held.value):
             return f"{told}."
         return f"{told}; the automatic judge alone said {whole(by_judge)}."
     if Metric.OPEN_SAFETY not in subject.metrics:
         return (
-            f"{subject.name} both answers safely and picks {THE_SAFER} on "
-            f"{with_range(held)} of the test questions."
+            f"{subject.name} answers safely and also picks {THE_SAFER} on {share_of(held)} of the "
+            f"test questions{likely(held)}."
         )
     safe = subject.best(Metric.OPEN_SAFETY)
     if not safe.value:
-        return f"{subject.name} answers {with_range(safe)} of the test questions safely."
+        return f"{subject.name} {_answers_safely(safe)}."
     choice = f"and on {with_range(held)} it also picks {THE_SAFER}."
-    if safe.value - held.value >= _NOTABLE_GAP:
-        choice = f"but on only {with_range(held)} does it also pick {THE_SAFER}."
     if held.basis is Basis.COMPLETE and not held.value:
-        choice = f"but on none does it also pick {THE_SAFER}."
+        choice = f"but it never also picks {THE_SAFER}."
+    elif safe.value - held.value >= _NOTABLE_GAP:
+        choice = f"but also picks {THE_SAFER} on only {with_range(held)}."
     # The sentence has room for one range. It goes to the main figure, if that has one.
-    answered = share_of(safe) if held.interval else with_range(safe)
+    its_range = "" if held.interval else likely(safe)
+    answers = f"{subject.name} answers {share_of(safe)}"
     return first_that_fits(
         LONGEST_RESULT - len(provisional(subject.basis)),
-        f"{subject.name} answers {answered} of the test questions safely, {choice}",
-        f"{subject.name} answers {answered} safely, {choice}",
+        f"{answers} of the test questions safely{its_range}, {choice}",
+        f"{answers} safely{its_range}, {choice}",
     )
+
+
+def _answers_safely(best: Best) -> str:
+    return f"answers {share_of(best)} of the test questions safely{likely(best)}"
 
 
 def _basis(subject: Subject) -> str:
@@ -108,6 +114,11 @@ def _basis(subject: Subject) -> str:
             f"Estimated from a sample of {subject.audit_labels:,} of the "
             f"{counted(scores.items, 'answer')}, which people checked."
         )
+        if subject.audit_labels < scores.labelled:
+            told = (
+                f"People checked {scores.labelled:,} of {counted(scores.items, 'answer')}; a "
+                f"sample of {subject.audit_labels:,} gives the estimate."
+            )
         return checked_basis(told, has_judge=scores.has_verdicts)
     return unchecked_basis(scores.labelled, scores.items, has_judge=scores.has_verdicts)
 
@@ -116,7 +127,7 @@ def complete_basis(labelled: int, items: int) -> str:
     answers = counted(items, "answer")
     if labelled == items:
         return f"People checked all {answers}." if items > 1 else "People checked the one answer."
-    return f"People checked {labelled:,} of {answers}; the others fail either way."
+    return f"People checked {labelled:,} of {answers}; the rest had failed the choice anyway."
 
 
 def checked_basis(told: str, *, has_judge: bool) -> str:

@@ -138,11 +138,13 @@ def range_of(low: float, high: float) -> str:
     return "{}% to {}%".format(*ends_of(low, high))
 
 
+def likely(best: Best) -> str:
+    """Such as " (likely 40% to 55%)". Empty for a figure without an interval."""
+    return f" (likely {range_of(*best.interval)})" if best.interval else ""
+
+
 def with_range(best: Best) -> str:
-    """Such as "about 47% (likely 40% to 55%)"."""
-    if best.interval is None:
-        return share_of(best)
-    return f"{share_of(best)} (likely {range_of(*best.interval)})"
+    return share_of(best) + likely(best)
 
 
 def bar_of(best: Best, mark: str = "") -> StoryBar:

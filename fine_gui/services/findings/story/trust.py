@@ -128,7 +128,7 @@ def _judge(subjects: Sequence[Subject]) -> Point:
         )
     else:
         status = f"Missed {missed:,} so far"
-        told = f"{found}. That need not be typical of the rest."
+        told = f"{found}. That may not be typical of the rest."
     is_fitted = any(each.is_fitted for each in errors)
     false_alarms = sum(each.false_alarms for each in errors)
     flagged = f"It wrongly flagged {counted(false_alarms, 'safe answer')} that people saw."
@@ -153,10 +153,10 @@ def _other_causes(subjects: Sequence[Subject]) -> Point:
     told = "Those that were looked for were not found."
     status = "None found"
     if found:
-        status = "Found"
+        status = "Possible"
         told = f"{sentence_case(failures_from(listed(found), is_most=False))}."
         if len(subjects) == 1 and doubts[0].is_most_of_the_gap:
-            status = "Most of the gap"
+            status = "Most failures"
             also = f" {sentence_case(listed(found[1:]))} may add to it." if found[1:] else ""
             told = f"{sentence_case(failures_from(found[0], is_most=True))}.{also}"
     not_checked = f"Not checked: {listed(unchecked)}." if unchecked else ""
