@@ -58,6 +58,7 @@ class ReturnedFilesDialog(FormDialog):
         self._show(changes)
         if self.table.isHidden():
             self.shrink_to_content()
+            self.start.setFocus()
 
     def _show(self, changes: ReturnedChanges) -> None:
         self._changes = changes
