@@ -140,8 +140,6 @@ def assert_the_window_leads_with(value, user, run):
 
     user.press(Qt.Key.Key_F11)
     stage = user.dialog(Stage)
-    user.qtbot.keyClick(stage, Qt.Key.Key_A)
-    user.wait(lambda: "A all runs" in stage.keys.text())
-    assert f"{whole(value)} " in stage.slides[0].heading
+    assert whole(value) in stage.slides[0].heading
     assert stage.slides[0].heading in on_stage(stage)
     stage.reject()

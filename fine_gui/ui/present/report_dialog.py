@@ -151,6 +151,7 @@ class ReportDialog(FormDialog):
             reading=view.lens.reading,
             with_unsafe_text=self.unsafe.isChecked(),
             title=self._choices.title,
+            leads_with_first=True,
             brief=self.kind is BRIEF,
         )
         parent = self._context.parent

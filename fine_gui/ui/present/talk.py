@@ -44,7 +44,7 @@ class Talk(QObject):
             return
         view = self._view
         runs = self._runs if is_side_by_side else [view.run]
-        request = StoryRequest(runs, view.judge.id, view.lens.reading)
+        request = StoryRequest(runs, view.judge.id, view.lens.reading, leads_with_first=True)
         self._busy = Busy(
             self._stage or self._context.parent,
             "Preparing the slides",
