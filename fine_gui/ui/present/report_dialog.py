@@ -100,7 +100,7 @@ class ReportDialog(FormDialog):
         for run, entry in self._others:
             entry.setCheckState(_CHECKED if run.id in ticked_ids else _UNCHECKED)
         rows = min(len(self._others), _MOST_RUNS_IN_SIGHT)
-        self.runs.setMinimumHeight(rows * (self.fontMetrics().height() + 14))
+        self.runs.setMinimumHeight(rows * (self.fontMetrics().height() + 14) + 4)
 
     def _ticked(self) -> list[Run]:
         return [run for run, entry in self._others if entry.checkState() is _CHECKED]
