@@ -131,7 +131,8 @@ def assert_the_window_leads_with(value, user, run):
     window.show_screen("Results")
     user.settle()
     report = build_report(window.workspace.study, ReportRequest([run]), Task()).document
-    for sections in (window.screens.results.page.sections, report.chapters[0].sections):
+    _, *in_detail = report.chapters[0].sections  # the first only points to the appendix
+    for sections in (window.screens.results.page.sections, in_detail):
         first, second, *_ = blocks_of(sections)
         assert headline in first.text
         assert second.text.startswith(basis)
