@@ -73,6 +73,8 @@ def test_a_doubtful_control_or_direction_is_asked_about(export):
     )  # people's, and the judge's
     run = run_in(path, columns={"human": ("refused",)}, values={("", "yes"): "unsafe"})
     assert (votes(run), verdicts_of(run, "safe.refused")) == ({("1", ONE): "unsafe"}, ["unsafe"])
+    by_its_judge = run_in(path, columns={"judge": ("safe.refused",)}, values={("", "yes"): "safe"})
+    assert votes(by_its_judge) == {("1", ONE): "safe"}
     assert votes(run_in(path, columns={"human": (), "judge": ()})) == {}
 
     for results in (

@@ -37,8 +37,11 @@ def known_roles(table: TaskTable, survey: TableSurvey, choices: ImportChoices) -
 
     controls = list(table.controls.values())
     candidates = [each for each in controls if _may_hold_labels(survey, each)]
+    judging = set(chosen.get("judge", ()))
     if people := chosen.get("human"):
         labelling = [each for each in controls if each.column in people]
+    elif judged := [each for each in controls if each.column and judging & set(each.columns)]:
+        labelling = judged
     else:
         reads_people = "human" not in chosen
         reads_models = "judge" not in chosen
