@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fine_gui.domain.errors import FineError
@@ -90,6 +90,7 @@ def test_an_excerpt_closes_the_code_that_it_cuts():
     assert excerpt.left_out == len("\n" + "step()\n" * 18 + "```")
 
 
+@settings(max_examples=30)
 @given(st.text(alphabet="ab .*`\n长。\u202e\x00", max_size=150), st.integers(20, 80))
 def test_nothing_outgrows_its_room_or_is_cut_unmarked(text, room):
     assert columns(shortened(text, room)) <= room

@@ -87,17 +87,17 @@ def _with_findings(
     for number, view in enumerate(views):
         task.report(f"Working out {view.run.name}", number / len(views))
         if reason := why_no_story(view.run):
-            reasons.append(reason)
+            reasons.append(f"There is nothing to present. {reason}")
             continue
         results = find_results(study, view)
         if faults := grave_faults(results.faults):
-            reasons.append(f"“{view.run.name}” has no finding. {faults[0]}")
+            reasons.append(f"“{view.run.name}” has no finding to present. {faults[0]}")
         elif not view.scores.items:
-            reasons.append(f"“{view.run.name}” has no scored items. {results.headline.text}")
+            reasons.append(f"There is nothing to present. {results.headline.text}")
         else:
             found.append(results)
     if not found or (needs_the_first and found[0].view is not views[0]):
-        raise NoStory(f"There is nothing to present. {reasons[0]}")
+        raise NoStory(reasons[0])
     return found
 
 
