@@ -214,9 +214,9 @@ def _export_tasks(
         f"In Label Studio, paste {label_studio.configuration_path(request.path)} as the project's "
         "labelling configuration, and import the tasks.",
     ]
-    if request.audit_next and written.count < request.audit_next:
+    if request.audit_next and written.rows < request.audit_next:
         sentences.insert(0, "The audit deals no more than that until they are labelled.")
-    return Exported(What.LABEL_STUDIO, written.count, written.warnings, " ".join(sentences))
+    return Exported(What.LABEL_STUDIO, written.rows, written.warnings, " ".join(sentences))
 
 
 def _chosen(study: Study, exported: Run, request: ExportRequest, run: Run) -> list[Outcome]:

@@ -25,7 +25,7 @@ from fine_gui.storage.item_context import has_goals, has_turns
 
 
 class WrittenTasks(NamedTuple):
-    count: int
+    rows: int
     warnings: list[str]
 
 
