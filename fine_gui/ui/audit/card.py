@@ -152,10 +152,10 @@ class AuditCard(QFrame):
         is_under_way = not (state.estimate.done or state.is_void)
         is_waiting = is_under_way and bool(waiting_for(state.audit, labels).out)
         self.enter.setText("Label some yourself" if is_waiting else "Continue the audit")
-        for step in (self.enter, self.share):
-            step.setVisible(is_under_way)
-        for step in (self.apply, self.team):
-            step.setVisible(is_waiting)
+        self.enter.setVisible(is_under_way)
+        self.share.setVisible(is_under_way)
+        self.apply.setVisible(is_waiting)
+        self.team.setVisible(is_waiting)
         first = self.report if summary.found else self.apply if is_waiting else self.enter
         for step in (self.enter, self.apply, self.report):
             set_tone(step, Tone.ACCENT if leads and step is first else Tone.PLAIN)

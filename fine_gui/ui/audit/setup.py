@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSpinBox, 
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.text import counted
 from fine_gui.scoring.metrics import Metric
+from fine_gui.services.audit.audited_metrics import audited_metrics, usual_metric
 from fine_gui.services.audit.auditing import DEFAULT_GOAL
 from fine_gui.services.review.run_view import RunView
 from fine_gui.services.scores.audit_summaries import Briefing
-from fine_gui.ui.audit.audited_metrics import audited_metrics, usual_metric
 from fine_gui.ui.audit.card import CARD_MARGIN, AuditCard, CentredPage, next_step_buttons
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.sharing.actions import offer_to_share

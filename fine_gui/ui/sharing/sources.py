@@ -14,6 +14,7 @@ from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.waiting import with_spare
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import audit_states
+from fine_gui.services.audit.audited_metrics import usual_metric
 from fine_gui.services.audit.frames import frame_for
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.shares.page_files import require_writable_folder
@@ -21,7 +22,6 @@ from fine_gui.services.shares.requests import MOST_ITEMS, checked
 from fine_gui.services.shares.sharing import ShareRequest, Written, items_to_share, share
 from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
-from fine_gui.ui.audit.audited_metrics import usual_metric
 
 _ALL_OUT = (
     "All the items that the audit is likely to need are out already. To give them to someone "

@@ -103,7 +103,7 @@ class Workbench(QObject):
         )
         self.launcher = RunLauncher(context, with_own_study=self.own_studies.with_own_study)
         self.run_management = RunManagement(context)
-        self.label_files = LabelFileActions(context)
+        self.label_files = LabelFileActions(context, lambda: self.screens.hides_verdicts)
         self.imports = ImportActions(context, self.opener, self.own_studies, self.label_files)
         self.exports = ExportActions(context, lambda: self.review.model.positions)
 

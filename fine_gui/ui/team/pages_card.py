@@ -71,8 +71,8 @@ class PagesCard(QFrame):
         for heading in _SHOWN_WHEN_USED:
             index = list(_COLUMNS).index(heading)
             self.table.setColumnHidden(index, all(cells[index] == "0" for cells in rows))
-        for part in (self.table, self.apply):
-            part.setVisible(bool(shares))
+        self.table.setVisible(bool(shares))
+        self.apply.setVisible(bool(shares))
         for part in (self.advice, self.hand_over, self.write_again):
             part.setVisible(bool(unfinished))
         set_tone(self.share, Tone.PLAIN if shares else Tone.ACCENT)

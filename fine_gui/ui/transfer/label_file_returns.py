@@ -1,6 +1,6 @@
 """Shows what the files from labelling pages would change, applies them, and says what is next."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,9 +13,7 @@ from fine_gui.services.shares.returning import (
     standings_after,
 )
 from fine_gui.services.transfer.label_files.applying import Applied, Effect, OutOfDate
-from fine_gui.ui.audit.under_way import has_blind_audit_under_way
 from fine_gui.ui.context import WindowContext
-from fine_gui.ui.proof.under_way import proof_under_way
 from fine_gui.ui.transfer.label_file_table import WHAT_HAPPENS, EffectsTable
 from fine_gui.ui.widgets.basic import Text
 from fine_gui.ui.widgets.dialogs import Busy, tell
@@ -41,7 +39,11 @@ class ReturnedFilesDialog(FormDialog):
     """It asks nothing: each page's record says whose labels they are, and for which run."""
 
     def __init__(
-        self, context: WindowContext, changes: ReturnedChanges, paths: Sequence[Path]
+        self,
+        context: WindowContext,
+        changes: ReturnedChanges,
+        paths: Sequence[Path],
+        is_blind: Callable[[], bool],
     ) -> None:
         names = excerpt(changes.name) if len(paths) == 1 else counted(len(paths), "file")
         super().__init__(context.parent, f"Apply {names}", "Apply", width=940, height=560)
@@ -49,6 +51,7 @@ class ReturnedFilesDialog(FormDialog):
         self._context = context
         self._study = context.workspace.study
         self._paths = paths
+        self._is_blind = is_blind
         self.whose = Text(excerpt(changes.whose_labels(), 300), "heading", wrap=True)
         self.explanation = Text(role="muted", wrap=True)
         self.table = EffectsTable("File")
@@ -62,7 +65,7 @@ class ReturnedFilesDialog(FormDialog):
 
     def _show(self, changes: ReturnedChanges) -> None:
         self._changes = changes
-        is_blind = _is_labelling_blind(self._context)
+        is_blind = self._is_blind()
         rows = [] if is_blind else changes.worth_showing()
         notices = [*changes.notices, *self.table.show_effects(rows)]
         if is_blind:
@@ -77,7 +80,8 @@ class ReturnedFilesDialog(FormDialog):
     def submit(self) -> None:
         me = self._context.workspace.annotator
         work = partial(apply_returned, self._study, self._changes, me)
-        self.work("Applying labels", work, partial(_tell_outcome, self._context, self._changes))
+        then = partial(_tell_outcome, self._context, self._changes, self._is_blind)
+        self.work("Applying labels", work, then)
 
     def show_problem(self, error: BaseException) -> None:
         super().show_problem(error)
@@ -87,13 +91,15 @@ class ReturnedFilesDialog(FormDialog):
             Busy(self, "Comparing with the study", compare, self._show, self.show_problem)
 
 
-def _tell_outcome(context: WindowContext, changes: ReturnedChanges, applied: Applied) -> None:
+def _tell_outcome(
+    context: WindowContext, changes: ReturnedChanges, is_blind: Callable[[], bool], applied: Applied
+) -> None:
     title = "Labels applied"
 
     def show(standings: list[Standing]) -> None:
         paragraphs = [text for standing in standings for text in standing.paragraphs]
         offers = {}
-        if not _is_labelling_blind(context):  # which allows no other screen
+        if not is_blind():  # which allows no other screen
             show_screen = partial(_show_screen, context, standings[0].run.id)
             if standings[0].audit:
                 offers["Go to Audit"] = partial(show_screen, "Audit")
@@ -105,13 +111,6 @@ def _tell_outcome(context: WindowContext, changes: ReturnedChanges, applied: App
         show,
         on_failure=lambda: context.tell(title, applied.sentence()),
     )
-
-
-def _is_labelling_blind(context: WindowContext) -> bool:
-    view = context.workspace.view
-    if view is None:
-        return False
-    return has_blind_audit_under_way(view.run.id) or proof_under_way(view.run.id) is not None
 
 
 def _show_screen(context: WindowContext, run_id: str, screen: str) -> None:

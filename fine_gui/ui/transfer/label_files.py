@@ -1,6 +1,6 @@
 """Applies a file of labels, and takes it back. The dialog loads on first use."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,8 +22,10 @@ _NO_STUDY = (
 
 
 class LabelFileActions:
-    def __init__(self, context: WindowContext) -> None:
+    def __init__(self, context: WindowContext, is_blind: Callable[[], bool]) -> None:
+        """`is_blind` tells whether the user is labelling blind at the moment."""
         self._context = context
+        self._is_blind = is_blind
 
     def actions(self) -> list[WindowAction]:
         return [
@@ -83,7 +85,7 @@ class LabelFileActions:
             context.tell("Apply labels", message)
             return
         view = context.workspace.view
-        dialog = ReturnedFilesDialog(context, changes, paths)
+        dialog = ReturnedFilesDialog(context, changes, paths, self._is_blind)
         context.present_writing_form(dialog, partial(_changes_of, view.run.id if view else ""))
 
     def _preview(self, file: "LabelFile") -> None:
