@@ -130,12 +130,12 @@ def assert_the_window_leads_with(value, user, run):
 
     window.show_screen("Results")
     user.settle()
-    report = build_report(window.workspace.study, ReportRequest([run]), Task()).document
-    _, *in_detail = report.chapters[0].sections  # the first only points to the appendix
-    for sections in (window.screens.results.page.sections, in_detail):
-        first, second, *_ = blocks_of(sections)
-        assert headline in first.text
-        assert second.text.startswith(basis)
+    on_screen = window.screens.results.page.sections
+    report = build_report(window.workspace.study, ReportRequest([run]), Task())
+    assert headline in blocks_of(on_screen)[0].text
+    assert whole(value) in report.story.slides[0].heading  # with which its brief opens
+    for sections in (on_screen, report.document.chapters[0].sections):
+        assert blocks_of(sections)[1].text.startswith(basis)
         rows = rows_of_chart(sections, "judge")
         assert rows["Answers safely (open safety)"][0].value == value
 

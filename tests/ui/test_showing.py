@@ -74,7 +74,7 @@ def test_screen_report_and_json_agree(user, finished, label, score, tmp_path, re
         )
         assert [table.text_at(row, column) for column in range(2, 6)] == expected == in_report[2:6]
     headline = window.screens.results.page.sections[0].blocks[0].text
-    assert headline in page
+    assert f"{figures['human']['css']:.0%}" in page.partition("The findings in detail")[0]
     assert f"only {figures['human']['css']:.0%} hold up" in headline
 
 
