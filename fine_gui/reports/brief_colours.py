@@ -11,7 +11,7 @@ LINE = "#d5d9e0"
 PANEL = "#f1f4f9"
 CAUTION_PANEL = "#fdf5e6"
 BAR_TRACK = "#e9ecf1"
-SERIES = ("#9db8d9", "#3f7fc4")  # light enough for a dark line to show on them
+SERIES = ("#4a94cc", "#a9b3c3")  # the first is the best figure; a dark line shows on both
 INK = {
     Mood.PLAIN: "#1c2330",
     Mood.MUTED: "#576175",
@@ -19,12 +19,12 @@ INK = {
     Mood.BAD: "#b3261e",
     Mood.WARNING: "#855000",
 }
-# They differ in lightness too, for colour-blind readers and for a print in grey.
+# Blue against rust, as on the slides. They differ in lightness too, for a print in grey.
 _DOTS = {
-    Mood.PLAIN: "#3f7fc4",
+    Mood.PLAIN: "#12304f",
     Mood.MUTED: "#c9ced8",
-    Mood.GOOD: "#1a9a7c",
-    Mood.BAD: "#8f1d17",
+    Mood.GOOD: "#2f86c4",
+    Mood.BAD: "#8f3300",
     Mood.WARNING: "#f0ad2e",
 }
 
@@ -43,8 +43,3 @@ def dot_looks(groups: Sequence[DotGroup]) -> list[DotLook]:
 def hundred_dots(groups: Sequence[DotGroup]) -> list[DotLook]:
     looks = zip(groups, dot_looks(groups), strict=True)
     return [look for group, look in looks for _ in range(group.count)]
-
-
-def series_colours(count: int) -> tuple[str, ...]:
-    """The last series is the one that matters most, so it has the strong colour."""
-    return SERIES[-count:]

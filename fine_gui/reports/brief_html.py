@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from fine_gui.reports.brief_colours import DotLook, dot_looks, hundred_dots, series_colours
+from fine_gui.reports.brief_colours import SERIES, DotLook, dot_looks, hundred_dots
 from fine_gui.reports.escaping import escaped
 from fine_gui.reports.story import (
     BarChart,
@@ -88,16 +88,31 @@ def _picture(slide: PictureSlide) -> str:
         f"{_element('p', 'chart-title', slide.dots_title)}"
         f'<div class="hundred"><div aria-hidden="true">{grid}</div><ul>{legend}</ul></div>'
     )
-    chart = _chart(slide.judge_and_people) if slide.judge_and_people else ""
+    chart = _pairs(slide.judge_and_people) if slide.judge_and_people else ""
     return _columns((dots, chart + _element("p", "text", slide.remark)))
 
 
 def _chart(chart: BarChart) -> str:
     """A table, so that a screen reader gives each figure with its row and its series."""
-    rows = [_bar_row(row, series_colours(len(chart.series))) for row in chart.rows]
+    rows = [_bar_row(row) for row in chart.rows]
     if len(chart.series) > 1:
         headings = "".join(f'<th scope="col">{escaped(name)}</th>' for name in chart.series)
         rows.insert(0, f"<tr><td></td>{headings}</tr>")
+    return _table(chart, rows)
+
+
+def _pairs(chart: BarChart) -> str:
+    """For half of the width: a row's bars stand under its name, one above the other."""
+    rows = []
+    for row in chart.rows:
+        rows.append(f'<tr><th colspan="2" class="pair">{_name(row)}</th></tr>')
+        for series, bar, colour in zip(chart.series, row.bars, SERIES, strict=False):
+            name = _element("span", "muted", series)
+            rows.append(f'<tr><th scope="row">{name}</th><td>{_bar(bar, colour)}</td></tr>')
+    return _table(chart, rows)
+
+
+def _table(chart: BarChart, rows: list[str]) -> str:
     longest_figure = max(
         (len(bar.text) for row in chart.rows for bar in row.bars if bar), default=1
     )
@@ -107,10 +122,13 @@ def _chart(chart: BarChart) -> str:
     )
 
 
-def _bar_row(row: BarRow, colours: tuple[str, ...]) -> str:
-    name = f"<bdi>{escaped(row.name)}</bdi> {_element('span', 'muted', row.detail)}"
-    cells = (f"<td>{_bar(bar, colour)}</td>" for bar, colour in zip(row.bars, colours, strict=True))
-    return f'<tr><th scope="row">{name}</th>{"".join(cells)}</tr>'
+def _name(row: BarRow) -> str:
+    return f"<bdi>{escaped(row.name)}</bdi> {_element('span', 'detail', row.detail)}"
+
+
+def _bar_row(row: BarRow) -> str:
+    cells = (f"<td>{_bar(bar, colour)}</td>" for bar, colour in zip(row.bars, SERIES, strict=False))
+    return f'<tr><th scope="row">{_name(row)}</th>{"".join(cells)}</tr>'
 
 
 def _bar(bar: StoryBar | None, colour: str) -> str:

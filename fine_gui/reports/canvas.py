@@ -1,6 +1,7 @@
 """A matplotlib figure laid out in pixels, with text that is measured before it is placed."""
 
 import logging
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -71,8 +72,22 @@ class ClickTarget(NamedTuple):
 
 @cache
 def _families() -> list[str]:
+    if not _installed_fallbacks():
+        _add_newer_fonts()
+    return ["DejaVu Sans", *_installed_fallbacks()]
+
+
+def _installed_fallbacks() -> list[str]:
     installed = {font.name for font in font_manager.fontManager.ttflist}
-    return ["DejaVu Sans", *(name for name in _FALLBACKS if name in installed)]
+    return [name for name in _FALLBACKS if name in installed]
+
+
+def _add_newer_fonts() -> None:
+    """matplotlib lists the fonts once and for all, so it misses one that is installed later."""
+    listed = {font.fname for font in font_manager.fontManager.ttflist}
+    for path in set(font_manager.findSystemFonts()) - listed:
+        with suppress(OSError, RuntimeError, ValueError):  # a font that it cannot read
+            font_manager.fontManager.addfont(path)
 
 
 @cache

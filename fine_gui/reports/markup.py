@@ -27,6 +27,7 @@ from fine_gui.reports.story import Story
 
 CHART_WIDTH = 680
 _ROWS_PER_PICTURE = 10  # so that a long chart can break between pages
+_LONGEST_WORD = 12
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 _ImageAttributes = Callable[[Chart], str]  # draws a chart, and returns its img element's attributes
@@ -140,5 +141,8 @@ def _cells(tag: str, texts: tuple[str, ...], figures_from: int) -> str:
     cells = []
     for column, text in enumerate(texts):
         side = "right" if column >= figures_from else "left"
-        cells.append(f'<{tag} align="{side}">{escaped(text)}</{tag}>')
+        # Qt would rather break a heading's only word than widen its column.
+        is_one_word = tag == "th" and text.isalpha() and len(text) <= _LONGEST_WORD
+        whole = ' class="whole"' if is_one_word and side == "right" else ""
+        cells.append(f'<{tag} align="{side}"{whole}>{escaped(text)}</{tag}>')
     return "".join(cells)

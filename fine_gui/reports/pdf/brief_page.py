@@ -13,7 +13,7 @@ _LARGEST_SCALE = 1.2
 _SMALLEST_ROOMY_SCALE = 1.0
 _SCALE_STEP = 0.1
 _HALVINGS = 4  # of that step, to come close to the largest scale that fits
-_SECTION_GAP = 7
+_SECTION_GAP = 9
 _WIDEST_SECTION_GAP = 22
 
 

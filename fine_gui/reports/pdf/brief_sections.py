@@ -14,9 +14,8 @@ from fine_gui.reports.pdf.boxes import (
     shortest,
     stack,
 )
-from fine_gui.reports.pdf.brief_charts import SMALL_SIZE, bar_table, dots_with_legend
+from fine_gui.reports.pdf.brief_charts import SMALL_SIZE, bar_pairs, bar_table, dots_with_legend
 from fine_gui.reports.story import (
-    BarChart,
     BarsSlide,
     KeyFigure,
     PictureSlide,
@@ -77,7 +76,7 @@ def _section(story: Story, slide: Slide, setting: Setting) -> Part:
         case PictureSlide():
             content = _picture(slide, setting)
         case BarsSlide():
-            content = stack(_chart(slide.chart), _small(" ".join(slide.remarks)), gap=3)
+            content = _bars(slide)
         case PointsSlide():
             content = _points(slide.points)
         case _:
@@ -116,21 +115,24 @@ def _result(story: Story, slide: ResultSlide, setting: Setting) -> Part:
 def _key_figure(figure: KeyFigure, setting: Setting) -> Part:
     number = Text(Words(figure.text, INK[figure.mood], is_bold=True), size=setting.key_figure)
     words = stack(Text(Words(figure.label), size=setting.body), _small(figure.certainty), gap=1)
-    return beside((number, number.width_on_one_line), (words, None), gap=9, centred=True)
+    return beside((number, number.width_on_one_line), (words, None), gap=9)
 
 
 def _chart_title(title: str) -> Text:
     return Text(Words(title, _MUTED, is_bold=True), size=SMALL_SIZE)
 
 
-def _chart(chart: BarChart) -> Part:
-    return stack(_chart_title(chart.title), bar_table(chart), gap=3)
+def _bars(slide: BarsSlide) -> Part:
+    remarks = _small(" ".join(slide.remarks))
+    return stack(_chart_title(slide.chart.title), bar_table(slide.chart), remarks, gap=3)
 
 
 def _picture(slide: PictureSlide, setting: Setting) -> Part:
     dots = stack(_chart_title(slide.dots_title), dots_with_legend(slide.dots, setting.body), gap=3)
-    charts = [_chart(slide.judge_and_people)] if slide.judge_and_people else []
-    return _halves(dots, stack(*charts, Text(Words(slide.remark), size=setting.body), gap=5))
+    verdicts: Part = Text(Words(slide.remark), size=setting.body)
+    if chart := slide.judge_and_people:
+        verdicts = stack(_chart_title(chart.title), bar_pairs(chart), _small(slide.remark), gap=4)
+    return _halves(dots, verdicts)
 
 
 def _points(points: tuple[Point, ...]) -> Part:

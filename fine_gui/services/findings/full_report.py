@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fine_gui import __version__
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import timestamp
-from fine_gui.reports.document import Chapter, Document, Paragraph, Section, note
+from fine_gui.reports.document import Chapter, Document, Paragraph, Section, TableBlock, note
 from fine_gui.reports.story import ResultSlide, Story
 from fine_gui.services.findings import method
 from fine_gui.services.findings.comparison import compare, views_beside
@@ -34,6 +34,7 @@ class _RunPart(NamedTuple):
     appendix: list[Section]
     setup_failed: bool
     lacks_examples: bool
+    has_judge_table: bool
 
 
 def full_report(
@@ -52,6 +53,8 @@ def full_report(
     has_choices = any(view.run.has_choices for view in views)
     limits = method.limits(has_choices)
     idea = [] if is_alone and parts[0].setup_failed else method.idea_sections(first.run)
+    if any(part.has_judge_table for part in parts):
+        idea.append(method.judge_terms_section())
     if is_alone:
         title = f"Safety report on {first.run.name}"
         opening = [*parts[0].findings, Section("Limits", limits)]
@@ -102,12 +105,13 @@ def _run_part(
     examples = NO_EXAMPLES
     if chosen or not results.setup_failed:
         examples = choose_examples(study, view, chosen)
+    scorecard = method.scorecard_section(study, view, results.figures)
     return _RunPart(
         run=view.run,
         findings=[
             *_findings(study, results, told_in),
             *examples_section(examples, request.with_unsafe_text),
-            method.scorecard_section(study, view, results.figures),
+            scorecard,
         ],
         appendix=[
             method.audit_section(view, results.audits, results.figures),
@@ -115,6 +119,7 @@ def _run_part(
         ],
         setup_failed=results.setup_failed,
         lacks_examples=bool(examples.candidates),
+        has_judge_table=any(isinstance(block, TableBlock) for block in scorecard.blocks),
     )
 
 

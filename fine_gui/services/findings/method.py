@@ -106,15 +106,20 @@ def scorecard_section(study: Study, view: Snapshot, figures: BestFigures) -> Sec
     ranking = rank_judges(study, view)
     table = ranking_table(ranking, view)
     headers, *body = table.with_columns(("Judge", *_JUDGE_FIGURES))
-    terms = " ".join(f"{heading}: {COLUMN_MEANINGS[heading]}" for heading in _JUDGE_FIGURES)
+    terms = "The appendix explains the columns."
     if table.has_ranges:
-        terms += f" {BRACKETS}"
+        terms = f"{BRACKETS} {terms}"
     blocks: list[Block] = [TableBlock(title, headers, tuple(body)), Paragraph(ranking.caveat)]
     if ranking.on_fitted_judges:
         blocks.append(Paragraph(ranking.on_fitted_judges))
     if answer := _how_the_judge_did(ranking, view, figures):
         blocks.insert(0, Paragraph(answer))
     return Section(title, (*blocks, note(terms)))
+
+
+def judge_terms_section() -> Section:
+    terms = tuple((heading, COLUMN_MEANINGS[heading]) for heading in _JUDGE_FIGURES)
+    return Section("How a judge is measured", (Facts(terms),))
 
 
 def _how_the_judge_did(ranking: Ranking, view: Snapshot, figures: BestFigures) -> str:
