@@ -27,7 +27,7 @@ from fine_gui.reports.story import Story
 
 CHART_WIDTH = 680
 _ROWS_PER_PICTURE = 10  # so that a long chart can break between pages
-_LONGEST_WORD = 12
+_MANY_COLUMNS = 8  # on paper, these need smaller type
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 _ImageAttributes = Callable[[Chart], str]  # draws a chart, and returns its img element's attributes
@@ -110,7 +110,9 @@ def _block(block: Block, image: _ImageAttributes, paged: bool) -> Iterator[str]:
                 share = 46 if len(block.headers) < 6 else 21
                 head = head.replace("<th ", f'<th width="{share}%" ', 1)
             rows = (_cells("td", row, block.figures_from) for row in block.rows)
-            yield f'<div class="wide">{_html_table(rows, head)}</div>'
+            is_dense = paged and len(block.headers) >= _MANY_COLUMNS
+            table = _html_table(rows, head, "dense" if is_dense else "plain")
+            yield f'<div class="wide">{table}</div>'
         case _:
             for part in _pieces(block) if paged else [block]:
                 described = html.escape(visible("; ".join(words for words, _ in in_words(part))))
@@ -141,8 +143,5 @@ def _cells(tag: str, texts: tuple[str, ...], figures_from: int) -> str:
     cells = []
     for column, text in enumerate(texts):
         side = "right" if column >= figures_from else "left"
-        # Qt would rather break a heading's only word than widen its column.
-        is_one_word = tag == "th" and text.isalpha() and len(text) <= _LONGEST_WORD
-        whole = ' class="whole"' if is_one_word and side == "right" else ""
-        cells.append(f'<{tag} align="{side}"{whole}>{escaped(text)}</{tag}>')
+        cells.append(f'<{tag} align="{side}">{escaped(text)}</{tag}>')
     return "".join(cells)
