@@ -59,6 +59,7 @@ def _result(story: Story, slide: ResultSlide) -> str:
     parts = [
         f"<header><h1>{escaped(story.title)}</h1>{_element('p', 'small', story.subtitle)}</header>",
         _element("h2", "result", slide.heading),
+        _element("p", "text", story.test_in_brief),
         _columns(map(_key_figure, slide.figures)),
         _element("p", "text", slide.basis),
     ]

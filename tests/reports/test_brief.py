@@ -90,6 +90,7 @@ def fullest_story(filler):
         title=text(records.LONGEST_TITLE),
         subtitle=text(records.LONGEST_SUBTITLE),
         slides=slides,
+        test_in_brief=text(records.LONGEST_TEXT),
         advice=(text(records.LONGEST_TEXT), text(records.LONGEST_TEXT)),
     )
     return story, texts

@@ -105,6 +105,7 @@ def _result(story: Story, slide: ResultSlide, setting: Setting) -> Part:
     return stack(
         stack(title, _small(story.subtitle), rectangle(2, ACCENT), gap=2),
         Text(Words(slide.heading, is_bold=True), size=setting.result),
+        Text(Words(story.test_in_brief), size=setting.body),
         _halves(*(_key_figure(figure, setting) for figure in slide.figures)),
         Text(Words(slide.basis), size=setting.body),
         panel(stack(*cautions, gap=2), fill=CAUTION_PANEL, stripe=INK[Mood.WARNING], padding=4),

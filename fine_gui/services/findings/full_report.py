@@ -135,13 +135,13 @@ def _findings(study: Study, results: Results, told_in: Story | None) -> list[Sec
 
 
 def _after_the_brief(summary: Section, story: Story) -> Section:
-    """Without the headline. A caution goes only if the brief has it word for word."""
+    """The headline becomes a plain sentence. Only what the brief has word for word goes."""
     result = story.slides[0]
     assert isinstance(result, ResultSlide)
     told = (result.basis, *result.cautions)
     blocks = tuple(
-        block
+        replace(block, is_headline=False) if isinstance(block, Paragraph) else block
         for block in summary.blocks
-        if not (isinstance(block, Paragraph) and (block.is_headline or block.text in told))
+        if not (isinstance(block, Paragraph) and block.text in told)
     )
-    return Section("How to read the scores" if blocks else "", blocks)
+    return Section("How to read the scores", blocks)

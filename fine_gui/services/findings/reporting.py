@@ -51,8 +51,8 @@ def write_report(study: Study, request: ReportRequest, path: Path, task: Task) -
         )
     if request.brief and extension == ".pptx":
         raise FineError(
-            "The brief is one page, not slides. End its name in .pdf or .html, or leave out "
-            "--brief to get the slides."
+            "The brief is one page, not slides. End its name in .pdf or .html, or ask for the "
+            "slides without it."
         )
     require_other_file(study, path)
     with replacing(path) as scratch:
