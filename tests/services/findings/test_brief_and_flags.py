@@ -78,3 +78,11 @@ def test_a_wrong_request_is_told_and_writes_nothing(cli, finished, tmp_path):
         assert result.status == 2
         assert cause in result.err
         assert not (tmp_path / name).exists()
+
+
+def test_a_control_run_has_no_brief_and_is_told_so(cli, finished, ask, tmp_path):
+    cli("control", finished, "--limit", 2, "--yes")
+    control = next(run for run in ask("runs")["runs"] if "control" in run["name"])
+    result = cli("report", finished, tmp_path / "b.pdf", "--brief", "--run", control["name"])
+    assert result.status == 2
+    assert "A full report, as a web page or a PDF, can still be written." in result.err
