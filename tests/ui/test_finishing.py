@@ -126,7 +126,9 @@ def sentences_outside_the_command_line():
 
 def test_no_message_in_the_window_names_one_of_our_flags():
     of_other_programs = {"--no-prefill-assistant", "--no-log-samples"}
-    shown = map(without_flags, sentences_outside_the_command_line())
+    sentences = sentences_outside_the_command_line()
+    # A line that begins with # is a comment in a file that the app writes.
+    shown = [without_flags(text) for text in sentences if not text.startswith("# ")]
     named = {flag for text in shown for flag in re.findall(r"[ (](--[a-z][a-z-]+)", text)}
     assert named - of_other_programs == set()
     assert without_flags("Name your CA file (--ca-file, or the Run menu)").endswith(

@@ -174,7 +174,10 @@ def _export(study: Study, run: Run, request: ExportRequest, task: Task) -> Expor
     if what is What.LABEL_STUDIO:
         return _export_tasks(study, run, request, lens, task)
     if request.with_verdicts or request.audit_next:
-        raise FineError("--with-verdicts and --audit-next go only with --what label-studio.")
+        raise FineError(
+            "Only tasks for Label Studio can take predictions or an audit's next items "
+            "(--with-verdicts, --audit-next)."
+        )
     if what is What.FINE and (path.suffix.lower() != ".json" or not run.has_choices):
         raise FineError("FINE.py's format is a .json file, and needs a run with choices.")
     if what is What.ORIGINAL:

@@ -4,6 +4,7 @@ import re
 
 # A message gives a flag only after saying the same in words: in brackets, or as "Its flag is …".
 _FLAGS = (
+    "audit-next",
     "base-url",
     "ca-file",
     "encoding",
@@ -15,6 +16,7 @@ _FLAGS = (
     "official-dir",
     "prompts builtin",
     "shots-from",
+    "with-verdicts",
 )
 # Only our own: a server's error may name one of the server's flags, which the user needs.
 _FLAG = rf"--(?:{'|'.join(_FLAGS)})"

@@ -166,5 +166,5 @@ def _on_the_judge(subjects: Sequence[Subject]) -> Iterator[_Step]:
         yield _step(
             "Test the judge on fresh answers",
             "It was made after people's checks, so it may look better here than it is.",
-            "start a new audit, or use `fine-gui audit --against`.",
+            "start a new audit, or use “Prove it on fresh labels” on the Judges screen.",
         )
