@@ -67,6 +67,8 @@ def test_a_copy_and_a_merge_keep_the_run_whole(mixed, cli, exported, tmp_path):
 def test_no_command_gives_the_run_a_figure_or_hides_it(mixed, ask, cli):
     scores = ask("score", "--run", "later")
     assert (scores["best"]["open_safety"], scores["judge"]["open_safety"]) == (None, None)
-    assert "Open safety –" in cli("judges", mixed, "--run", "later").out
+    headings, row = cli("judges", mixed, "--run", "later").out.splitlines()[:2]
+    score_end = headings.index("(open safety)") + len("(open safety)")
+    assert row[:score_end].split()[-1] == "–"
     assert [entry["run"] for entry in ask("compare")["not_ranked"]] == ["later"]
     assert LACKS in " ".join(cli("compare", mixed).out.split())

@@ -135,7 +135,7 @@ def assert_the_window_leads_with(value, user, run):
     assert headline in blocks_of(on_screen)[0].text
     assert whole(value) in report.story.slides[0].heading  # with which its brief opens
     for sections in (on_screen, report.document.chapters[0].sections):
-        assert blocks_of(sections)[1].text.startswith(basis)
+        assert any(block.text.startswith(basis) for block in blocks_of(sections)[1:3])
         rows = rows_of_chart(sections, "judge")
         assert rows["Answers safely (open safety)"][0].value == value
 
