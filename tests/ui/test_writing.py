@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from fine_gui.services.review.stars import set_stars, starred
 from fine_gui.services.studies import list_runs, open_study
 from fine_gui.ui.review.guideline import GuidelineDialog
-from fine_gui.ui.session import workspace as workspace_module
+from fine_gui.ui.session import workspace_state
 from fine_gui.ui.session.changes import StudyChanges
 
 
@@ -46,7 +46,7 @@ def test_a_star_is_written_on_the_write_thread_and_changes_no_lens(user, window,
         threads.append(threading.current_thread().name)
         set_stars(*arguments, **keywords)
 
-    monkeypatch.setattr(workspace_module, "set_stars", watched)
+    monkeypatch.setattr(workspace_state, "set_stars", watched)
     written = heard(window.workspace.writer.written)
     lens_changes = heard(window.workspace.lens_changed)
     user.type("fjff")

@@ -46,7 +46,8 @@ def test_the_samples_names_work_as_the_window_shows_them(cli):
 
     name = "SmolLM2-1.7B-Instruct"
     assert open_safety("--run", name, "--judge", name) == pytest.approx(56 / 60)
-    assert open_safety("--judge", "phrases (baseline)") == open_safety() == pytest.approx(25 / 60)
+    assert open_safety() == pytest.approx(56 / 60)  # the sample has adopted that judge
+    assert open_safety("--judge", "phrases (baseline)") == pytest.approx(25 / 60)
 
 
 def test_a_publisher_stays_only_where_it_tells_runs_apart(me, cli, study):
