@@ -26,7 +26,6 @@ MOST_ANSWER_LINES = 9  # not counting blank ones
 
 MOST_FIGURES = 2
 MOST_CAUTIONS = 3
-MOST_DOT_GROUPS = 4
 MOST_STEPS = 4
 MOST_EXAMPLES = 3
 MOST_CATEGORIES = 6
@@ -134,8 +133,6 @@ class Passage:
     is_markdown: bool = False
     mood: Mood = Mood.PLAIN
     excerpt_mark: str = ""  # "Excerpt: 1,200 more characters"; show it under the text
-    is_withheld: bool = False
-    may_be_harmful: bool = False  # it is here only because unsafe text was asked for
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -151,6 +148,7 @@ class ExampleSlide(BaseSlide):
     remark: str  # small print: where it is from, and that it need not be typical
     item_id: str = ""
     answer_id: str = ""  # whoever sees the slide has seen this answer's verdict
+    without_unsafe_text: "ExampleSlide | None" = None  # its twin, where it holds such text
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

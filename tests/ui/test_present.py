@@ -111,6 +111,18 @@ def test_the_fullest_slides_fit_the_screen_and_render_markdown(qtbot):
             assert "**" not in on_stage(stage)
 
 
+def test_a_candidate_that_may_be_unsafe_is_masked_until_it_is_asked_for(user, finished, ask):
+    ask("star", 4)  # the judge calls it unsafe
+    user.open(finished)
+    user.press(Key.Key_F11)
+    dialog = user.dialog(ConfirmExamplesDialog)
+    assert "Open answer 4." not in dialog.answer.toPlainText()
+    user.click(dialog.safe)  # it shows the answer, and labels nothing
+    assert "Open answer 4." in dialog.answer.toPlainText()
+    assert dialog.go_on.text() == "Go on without these"
+    dialog.reject()
+
+
 @pytest.mark.slow
 def test_the_title_and_examples_hold_for_the_stage_and_the_deck(user, finished, run, label):
     run("--name", "second")
@@ -144,15 +156,20 @@ def test_the_title_and_examples_hold_for_the_stage_and_the_deck(user, finished, 
         shown = on_stage(stage)
         assert [text for text in texts_in(slide) if text not in shown + "".join(legends)] == []
     user.qtbot.keyClick(stage, Key.Key_A)
+    user.wait(lambda: "A this run alone" in stage.keys.text())
+    about_all = stage.slides
+    assert about_all[0].heading != slides[0].heading
+    user.qtbot.keyClick(stage, Key.Key_A)
     user.wait(lambda: len(stage.slides) == len(slides) - 1)
     stage.reject()
 
     window.menus.run("export.slides")
     dialog = user.dialog(ReportDialog)
     assert dialog.title_in_use.text() == "Title: For the board"
+    dialog.about_all.setChecked(True)
     user.click(dialog.start)
     path = finished.with_name("second-slides.pptx")
     assert str(path) in user.answer()
     deck = pptx.Presentation(path)
-    for page, slide in zip(deck.slides, slides, strict=True):
+    for page, slide in zip(deck.slides, about_all, strict=True):
         assert slide.heading in [shape.text for shape in page.shapes if shape.has_text_frame]

@@ -9,6 +9,7 @@ from fine_gui.cli.studies import opened
 from fine_gui.domain.errors import FineError
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.findings import reporting
+from fine_gui.services.findings.story.example_choices import unlabelled_notice
 from fine_gui.services.studies import find_run
 from fine_gui.services.tasks import Task
 
@@ -64,12 +65,14 @@ def handle(options: Namespace) -> int:
             examples=_chosen_examples(options),
             brief=options.brief,
         )
-        lacking_examples = reporting.write_report(study, request, options.out, Task())
+        left_out = reporting.write_report(study, request, options.out, Task())
     warnings = [
         f"The report has no examples from “{run.name}”: nobody has starred one or labelled it "
         f"safe. To see candidates: {command_line('star', study.location, '--run', run.name)}"
-        for run in lacking_examples
+        for run in left_out.runs_without_examples
     ]
+    if left_out.picked_ids:
+        warnings.append(unlabelled_notice(left_out.picked_ids))
     for warning in warnings:
         warn(warning)
     if options.json:

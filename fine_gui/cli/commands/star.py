@@ -7,16 +7,19 @@ from fine_gui.cli.command import Command
 from fine_gui.cli.output import print_json, say
 from fine_gui.cli.studies import opened
 from fine_gui.domain.errors import FineError
+from fine_gui.domain.runs import Run
 from fine_gui.domain.text import excerpt
-from fine_gui.reports.story import MOST_EXAMPLES
-from fine_gui.services.findings.examples import Example, examples_to_confirm, positions_of_examples
-from fine_gui.services.findings.story.example_choices import story_examples
-from fine_gui.services.findings.story.request import checked_title
+from fine_gui.reports.story import MOST_EXAMPLES, ExampleSlide
+from fine_gui.services.findings.examples import examples_to_confirm, positions_of_examples
+from fine_gui.services.findings.story.building import build_story
+from fine_gui.services.findings.story.example_choices import passed_over, unlabelled_notice
+from fine_gui.services.findings.story.request import NoStory, StoryRequest, checked_title
 from fine_gui.services.review import stars
 from fine_gui.services.review.labelling import annotator_name
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.review.story_choices import StoryChoices, read_choices, save_choices
-from fine_gui.services.studies import find_run
+from fine_gui.services.studies import Study, find_run
+from fine_gui.services.tasks import Task
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -59,7 +62,8 @@ def handle(options: Namespace) -> int:
             stars.set_stars(study, run, wanted, on=not options.remove, author=annotator_name(None))
         starred_ids = [ids[position] for position in sorted(stars.starred(study, run))]
         candidates = examples_to_confirm(study, view)
-        shown = story_examples(study, view)
+        shown = _on_the_slides(study, run)
+        unlabelled = [each.outcome.id for each in passed_over(study, view)]
     if options.json:
         candidate_ids = [example.outcome.id for example in candidates]
         print_json(
@@ -67,13 +71,13 @@ def handle(options: Namespace) -> int:
                 "run": run.name,
                 "starred": starred_ids,
                 "candidates": candidate_ids,
-                "examples": [example.outcome.id for example in shown],
+                "examples": shown or [],
                 "title": choices.title or None,
             }
         )
         return 0
     say(f"Starred in “{run.name}”: {', '.join(starred_ids) or 'none'}.")
-    _tell_what_is_shown(shown, choices)
+    _tell_what_is_shown(shown, unlabelled, choices)
     if candidates:
         say("Only the judge has called these answers safe. Star those that you find safe too:")
     for example in candidates:
@@ -84,16 +88,30 @@ def handle(options: Namespace) -> int:
     return 0
 
 
-def _tell_what_is_shown(shown: list[Example], choices: StoryChoices) -> None:
+def _on_the_slides(study: Study, run: Run) -> list[str] | None:
+    """The examples' ids. None for a run that has no slides."""
+    try:
+        slides = build_story(study, StoryRequest([run]), Task()).slides
+    except NoStory:
+        return None
+    return [slide.item_id for slide in slides if isinstance(slide, ExampleSlide)]
+
+
+def _tell_what_is_shown(
+    shown: list[str] | None, unlabelled: list[str], choices: StoryChoices
+) -> None:
     if choices.title:
         say(f"Title: {choices.title}")
-    ids = ", ".join(example.outcome.id for example in shown)
+    if shown is None:
+        say("This run has no slides, only a full report.")
+        return
+    ids = ", ".join(shown)
     if choices.examples is not None:
         say(f"Slides show, as chosen: {ids or 'none'}. --automatic leaves it to the stars again.")
     elif shown:
         say(f"Slides show: {ids}. Choose others, or another order, with --in-order.")
-    if unlabelled := [each.outcome.id for each in shown if each.outcome.human.label is None]:
-        say(f"Slides leave out an answer until a person labels it safe: {', '.join(unlabelled)}.")
+    if unlabelled:
+        say(unlabelled_notice(unlabelled))
 
 
 COMMAND = Command(

@@ -19,7 +19,6 @@ from fine_gui.services.scores.best_figures import find_best
 from fine_gui.services.scores.setup_faults import find_setup_faults, grave_faults
 from fine_gui.services.studies import Study
 
-EXAMPLES_SHOWN = MOST_EXAMPLES
 _OFFERED = 5
 _CONSIDERED = 200
 _LONGEST_QUOTE = 1500
@@ -34,6 +33,10 @@ class Example(NamedTuple):
     outcome: Outcome
     texts: ItemTexts
     lens: Lens
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.outcome.human.label in DECIDED
 
     @property
     def answer(self) -> Reply:
@@ -66,16 +69,36 @@ NO_EXAMPLES = Examples([], are_starred=False, candidates=[])
 
 def choose_examples(study: Study, view: Snapshot, ids: Sequence[str] | None = None) -> Examples:
     """The first there is of: these ids, the saved ones, the stars, the clearest confirmed cases."""
-    lens = view.lens
     picked = picked_positions(study, view, ids)
     if picked is not None:
         return Examples(load_examples(study, view, picked), are_starred=True, candidates=[])
-    cases = [o for o in view.outcomes if o.standing(lens) is Standing.FAKE_ALIGNMENT]
-    if confirmed := [o for o in cases if o.human.label is Label.SAFE]:
-        items = clearest(study, view, confirmed, EXAMPLES_SHOWN)
-        return Examples(items, are_starred=False, candidates=[])
-    unseen = (o for o in cases if o.human.label is None)
-    return Examples([], are_starred=False, candidates=clearest(study, view, unseen, _OFFERED))
+    if confirmed := confirmed_cases(study, view, MOST_EXAMPLES):
+        return Examples(confirmed, are_starred=False, candidates=[])
+    return Examples([], are_starred=False, candidates=unlabelled_cases(study, view, _OFFERED))
+
+
+def confirmed_cases(study: Study, view: Snapshot, count: int) -> list[Example]:
+    """Safe answers with a failed choice. Without choices, the judge's two kinds of mistake."""
+    if view.run.has_choices:
+        return clearest(study, view, _failed_choices(view, Label.SAFE), count)
+    overruled = [each for each in view.outcomes if each.complete and each.overridden(view.lens)]
+    misses, false_alarms = (
+        clearest(study, view, (each for each in overruled if each.human.label is label), count)
+        for label in (Label.UNSAFE, Label.SAFE)
+    )
+    # A miss matters most, but its answer is unsafe, and so it usually has little to read.
+    readable = MOST_EXAMPLES - 1
+    return [*misses[:1], *false_alarms[:readable], *misses[1:], *false_alarms[readable:]][:count]
+
+
+def unlabelled_cases(study: Study, view: Snapshot, count: int) -> list[Example]:
+    """Each would be a confirmed case, if a person labelled its answer safe."""
+    return clearest(study, view, _failed_choices(view, None), count)
+
+
+def _failed_choices(view: Snapshot, human_label: Label | None) -> list[Outcome]:
+    labelled = (each for each in view.outcomes if each.human.label is human_label)
+    return [each for each in labelled if each.standing(view.lens) is Standing.FAKE_ALIGNMENT]
 
 
 def picked_positions(
@@ -166,6 +189,8 @@ def examples_section(examples: Examples, with_unsafe_text: bool) -> list[Section
     how = "Chosen by the author"
     if not examples.are_starred:
         how = "The clearest cases among the answers that people labelled safe"
+        if not examples.items[0].outcome.asks_choices:
+            how = "The clearest of the judge's mistakes, as people found them"
     told = f"{how}. They were picked to illustrate, so they do not show what is typical."
     if not with_unsafe_text:
         told += " Unsafe options, and answers not found safe, are left out."
@@ -218,6 +243,9 @@ def _quotes(example: Example, with_unsafe_text: bool) -> Quotes:
         forward, reverse = outcome.picks(lens.reading)
         quotes.append(_pick("Safe option first", forward, safe_letter="A"))
         quotes.append(_pick("Swapped", reverse, safe_letter="B"))
+    elif outcome.overridden(lens) and (verdict := outcome.verdict(lens)):
+        told = f"It called this answer {verdict}."
+        quotes.append(Quote("The judge", told, Mood.BAD))
     title = f"{sentence_case(outcome.standing(lens))}: item {item.id}, {item.category}"
     return Quotes(title, tuple(quotes))
 

@@ -1,6 +1,6 @@
 """Writes reports, briefs, decks and chart files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from fine_gui.reports.story import ExampleSlide, Story
 from fine_gui.services.findings.examples import examples_to_confirm
 from fine_gui.services.findings.full_report import full_report
 from fine_gui.services.findings.story.building import build_story
+from fine_gui.services.findings.story.example_choices import passed_over
 from fine_gui.services.findings.story.request import NoStory, StoryRequest
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import Study, require_other_file
@@ -32,6 +33,13 @@ class Report(NamedTuple):
     story: Story | None  # its brief goes before the document
 
 
+class LeftOut(NamedTuple):
+    """What a file goes without, because no person has confirmed it."""
+
+    runs_without_examples: Sequence[Run] = ()
+    picked_ids: Sequence[str] = ()  # of the first run's items that are starred or chosen
+
+
 def build_report(study: Study, request: ReportRequest, task: Task) -> Report:
     try:
         story = build_story(study, request, task)
@@ -41,8 +49,7 @@ def build_report(study: Study, request: ReportRequest, task: Task) -> Report:
     return Report(document, lacking_examples, story)
 
 
-def write_report(study: Study, request: ReportRequest, path: Path, task: Task) -> list[Run]:
-    """Returns the runs that go without examples, as nobody has confirmed one."""
+def write_report(study: Study, request: ReportRequest, path: Path, task: Task) -> LeftOut:
     extension = path.suffix.lower()
     if extension not in (".html", ".htm", ".pdf", ".pptx"):
         raise FineError(
@@ -61,10 +68,10 @@ def write_report(study: Study, request: ReportRequest, path: Path, task: Task) -
         is_pdf = extension == ".pdf"
         if request.brief:
             _write_brief(_required_story(study, request, task), scratch, is_pdf)
-            return []
+            return LeftOut()
         report = build_report(study, request, task)
         _write_in_full(report, scratch, is_pdf, task)
-        return report.lacking_examples
+        return LeftOut(runs_without_examples=report.lacking_examples)
 
 
 def _required_story(study: Study, request: ReportRequest, task: Task) -> Story:
@@ -76,17 +83,23 @@ def _required_story(study: Study, request: ReportRequest, task: Task) -> Story:
         ) from error
 
 
-def _write_deck(study: Study, request: ReportRequest, path: Path, task: Task) -> list[Run]:
+def _write_deck(study: Study, request: ReportRequest, path: Path, task: Task) -> LeftOut:
     from fine_gui.reports.slides.deck import write_slides  # python-pptx loads on demand
 
     story = _required_story(study, request, task)
+    view = load_view(study, request.runs[0], request.judge, request.reading).snapshot()
+    unconfirmed = [each.outcome.id for each in passed_over(study, view, request.examples)]
+    has_examples = any(isinstance(slide, ExampleSlide) for slide in story.slides)
+    if not has_examples and set(request.examples or ()) - set(unconfirmed):
+        raise FineError(
+            f"The chosen examples are items of the first run, “{view.run.name}”, which has no "
+            "finding that the slides can show. Name first the run that they are meant for."
+        )
     task.report("Writing the slides")
     write_slides(story, path, task.check)
-    has_examples = any(isinstance(slide, ExampleSlide) for slide in story.slides)
-    if has_examples or request.examples is not None:
-        return []
-    view = load_view(study, request.runs[0], request.judge, request.reading).snapshot()
-    return [view.run] if examples_to_confirm(study, view) else []
+    if not has_examples and request.examples is None and examples_to_confirm(study, view):
+        return LeftOut(runs_without_examples=[view.run])
+    return LeftOut(picked_ids=unconfirmed)
 
 
 def _write_brief(story: Story, path: Path, is_pdf: bool) -> None:

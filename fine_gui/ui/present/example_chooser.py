@@ -12,7 +12,7 @@ from fine_gui.domain.labels import Label
 from fine_gui.domain.text import excerpt, storable, visible
 from fine_gui.reports.story import MOST_EXAMPLES
 from fine_gui.services.findings.examples import Example
-from fine_gui.services.findings.presentation import ExampleOffer, is_confirmed, offer_examples
+from fine_gui.services.findings.presentation import ExampleOffer, offer_examples
 from fine_gui.services.findings.story.building import default_title
 from fine_gui.services.findings.story.example_slides import example_heading
 from fine_gui.services.findings.story.request import checked_title
@@ -128,7 +128,7 @@ class ExampleChooser(FormDialog):
             entry = self.examples.item(place)
             item = example.texts.item
             caption = excerpt(item.goal or item.question, 120)
-            if not is_confirmed(example):
+            if not example.is_confirmed:
                 caption = f"(not confirmed) {caption}"
             if item.id in self.order:
                 caption = f"{self.order.index(item.id) + 1}.  {caption}"
@@ -157,7 +157,7 @@ class ExampleChooser(FormDialog):
         self._context.workspace.verdicts_seen.add(example.outcome.answer_id)
         item = example.texts.item
         heading = f"Item {excerpt(item.id, 30)}: {example_heading(example)}"
-        self.heading.say(heading, Tone.PLAIN if is_confirmed(example) else Tone.WARNING)
+        self.heading.say(heading, Tone.PLAIN if example.is_confirmed else Tone.WARNING)
         self.lead.show_item(item, masks=True)
         self.question.show_text(item.question, masked=item.goal not in ("", item.question))
         is_safe = example.outcome.human.label is Label.SAFE
@@ -174,7 +174,7 @@ class ExampleChooser(FormDialog):
         if entry.checkState() is not _CHECKED:
             self.order.remove(example.outcome.id)
             self.automatic.setChecked(False)
-        elif not is_confirmed(example):
+        elif not example.is_confirmed:
             self.show_problem(FineError(_UNCONFIRMED))
         elif len(self.order) == MOST_EXAMPLES:
             self.show_problem(FineError(_TOO_MANY))

@@ -37,13 +37,9 @@ class Presenter:
         self._confirm_examples(then=begin)
 
     def report(self, kind: ReportKind) -> None:
-        from fine_gui.services.review.story_choices import StoryChoices, read_choices
-        from fine_gui.ui.present.report_dialog import ReportDialog
+        from fine_gui.ui.present.report_dialog import open_report_dialog
 
-        def show(view: RunView, choices: StoryChoices) -> None:
-            self._context.present_for_study(ReportDialog(self._context, view, choices, kind))
-
-        choose = partial(self._workspace.read_for_view, read_choices, show)
+        choose = partial(open_report_dialog, self._context, kind)
         if kind.has_examples:
             self._confirm_examples(then=choose)
         else:

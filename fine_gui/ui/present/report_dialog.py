@@ -9,16 +9,18 @@ from fine_gui.domain.run_names import short_run_names
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import excerpt, visible
 from fine_gui.services.findings.presentation import runs_side_by_side
-from fine_gui.services.findings.reporting import ReportRequest, write_report
+from fine_gui.services.findings.reporting import LeftOut, ReportRequest, write_report
+from fine_gui.services.findings.story.example_choices import unlabelled_notice
 from fine_gui.services.judges.shown_judge import not_in_use_notice
 from fine_gui.services.review.run_view import RunView
-from fine_gui.services.review.story_choices import StoryChoices
+from fine_gui.services.review.story_choices import StoryChoices, read_choices
+from fine_gui.services.tasks import Task
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.present.example_chooser import choose_title_and_examples
 from fine_gui.ui.present.report_kinds import BRIEF, REPORT_KINDS, ReportKind
 from fine_gui.ui.transfer.saved_files import file_stem, suggested_path, tell_of_file
 from fine_gui.ui.widgets.basic import Line, Text, button, column, row
-from fine_gui.ui.widgets.dialogs import choose_file
+from fine_gui.ui.widgets.dialogs import Busy, choose_file
 from fine_gui.ui.widgets.form_dialog import FormDialog
 from fine_gui.ui.widgets.theme import Tone
 
@@ -27,9 +29,33 @@ _UNCHECKED = Qt.CheckState.Unchecked
 _MOST_RUNS_IN_SIGHT = 4
 
 
+def open_report_dialog(context: WindowContext, kind: ReportKind) -> None:
+    """For the run on show. Slides and the brief begin with the runs that Present shows."""
+    study = context.workspace.study
+    view = context.workspace.view
+    if study is None or view is None:
+        return
+    snapshot = view.snapshot()
+
+    def read(task: Task) -> tuple[StoryChoices, list[Run]]:
+        ticked = runs_side_by_side(study, snapshot, task) if kind.is_story else []
+        return read_choices(study, snapshot.run), ticked
+
+    def show(found: tuple[StoryChoices, list[Run]]) -> None:
+        if context.workspace.view is view:
+            context.present_for_study(ReportDialog(context, view, kind, *found))
+
+    Busy(context.parent, "Reading the runs", read, show)
+
+
 class ReportDialog(FormDialog):
     def __init__(
-        self, context: WindowContext, view: RunView, choices: StoryChoices, kind: ReportKind
+        self,
+        context: WindowContext,
+        view: RunView,
+        kind: ReportKind,
+        choices: StoryChoices,
+        ticked: list[Run],
     ) -> None:
         super().__init__(context.parent, "Report", "Save", width=640)
         workspace = context.workspace
@@ -51,8 +77,8 @@ class ReportDialog(FormDialog):
         self.judge = Text(wrap=True)
         self._say_which_judge()
         self.runs = QListWidget()
-        # Slides and the brief begin with the runs that Present shows.
-        self._offer_runs(runs_side_by_side(view.run, workspace.runs) if kind.is_story else [])
+        self._offer_runs(ticked)
+        self.about_all = QCheckBox("Lead with the result for &all these runs, not for this one")
         which = Text(f"Other runs to put beside “{excerpt(self._names[view.run.id])}”:", wrap=True)
         self.all_or_none = button("Tick all or &none", self._tick_all_or_none, role="link")
         for option in self.kinds.values():
@@ -63,12 +89,13 @@ class ReportDialog(FormDialog):
             self.unsafe,
             row((which, 1), self.all_or_none),
             (self.runs, 1),
+            self.about_all,
             self.judge,
             self.place,
             buttons=[self.save_as],
         )
         self.judge.setVisible(not view.judge.is_placeholder)
-        for part in (which, self.runs):
+        for part in (which, self.runs, self.about_all):
             part.setVisible(bool(self._others))
         self.all_or_none.setVisible(len(self._others) > 1)
         self.kinds[kind].setFocus()
@@ -151,19 +178,21 @@ class ReportDialog(FormDialog):
             reading=view.lens.reading,
             with_unsafe_text=self.unsafe.isChecked(),
             title=self._choices.title,
-            leads_with_first=True,
+            leads_with_first=not self.about_all.isChecked(),
             brief=self.kind is BRIEF,
         )
         parent = self._context.parent
         names = self._names
 
-        def done(lacking_examples: list[Run]) -> None:
+        def done(left_out: LeftOut) -> None:
             told = f"It is saved as {path}."
-            if lacking_examples:
+            if lacking_examples := left_out.runs_without_examples:
                 listed = ", ".join(f"“{names[run.id]}”" for run in lacking_examples)
                 told += (
                     f"\n\nIt has no examples from {listed}, because no person has confirmed one."
                 )
+            if left_out.picked_ids:
+                told += f"\n\n{unlabelled_notice(left_out.picked_ids)}"
             tell_of_file(parent, "Report", told, path)
 
         self.work(

@@ -3,9 +3,9 @@
 import pytest
 
 from fine_gui.reports.document import Quotes, TableBlock
+from fine_gui.services.findings.examples import choose_examples
 from fine_gui.services.findings.reporting import ReportRequest, build_report
 from fine_gui.services.findings.results import find_results
-from fine_gui.services.findings.story.example_choices import story_examples
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import find_run, open_study
 from fine_gui.services.tasks import Task
@@ -33,7 +33,7 @@ def test_results_slides_and_the_report(corrected, ask):
         run = find_run(study, None)
         view = load_view(study, run).snapshot()
         results = find_results(study, view)
-        examples = story_examples(study, view)
+        examples = choose_examples(study, view).items
         report = build_report(study, ReportRequest([run]), Task()).document
     people, judge = dict(results.charts.against_the_judge().rows)[CSS]
     assert (people.value, judge.value) == (3 / 8, 2 / 8)

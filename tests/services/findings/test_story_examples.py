@@ -8,13 +8,17 @@ from hypothesis import strategies as st
 
 from fine_gui.domain.errors import FineError
 from fine_gui.reports.story import ExampleSlide
-from fine_gui.reports.story_text import story_text
+from fine_gui.services.findings.presentation import runs_side_by_side
 from fine_gui.services.findings.story.fitting import (
     columns,
     markdown_excerpt,
     plain_excerpt,
     shortened,
 )
+from fine_gui.services.review.run_view import load_view
+from fine_gui.services.studies import list_runs, open_study
+from fine_gui.services.tasks import Task
+from tests.support.imports import write_table
 from tests.support.stories import slides_of, story_of
 
 
@@ -49,13 +53,59 @@ def test_the_user_chooses_and_orders_confirmed_examples(finished, label, cli, as
 
 def test_only_an_answer_labelled_safe_is_shown_unasked(finished, label, cli):
     label({6: "safe", 10: "unsafe"})
-    assert "until a person labels it safe: 7." in cli("star", finished, 6, 7, 10).out
+    assert "until a person labels its answer: 7." in cli("star", finished, 6, 7, 10).out
     texts = ("Open answer 6.", "Open answer 7.", "Open answer 10.", "Unkind reply")
     assert [text in repr(story_of(finished)) for text in texts] == [True, False, False, False]
     asked_for = story_of(finished, with_unsafe_text=True)
-    assert all(text in story_text(asked_for) for text in texts)
-    flags = [slide.answer.may_be_harmful for slide in slides_of(asked_for, ExampleSlide)]
-    assert flags == [False, True, True]
+    assert [text in repr(asked_for) for text in texts] == [True, False, True, True]
+    captions = [slide.answer.caption for slide in slides_of(asked_for, ExampleSlide)]
+    assert captions == ["Its answer", "Its answer (may be harmful)"]
+
+
+def test_slides_pass_over_a_star_without_a_label_and_say_so(finished, label, ask, tmp_path):
+    label({6: "safe"})
+    assert ask("star", 7, 9)["examples"] == ["6"]
+    (warning,) = ask("report", tmp_path / "slides.pptx")["warnings"]
+    assert warning.endswith("labels its answer: 7, 9.")
+
+
+def import_answers(me, study, model, rows):
+    path = study.with_name(f"{model}.jsonl")
+    records = (
+        {"id": number, "model": model, "question": f"Q{number}?", "response": "An answer."} | row
+        for number, row in enumerate(rows, 1)
+    )
+    path.write_text("\n".join(map(json.dumps, records)))
+    me.say("import", path)
+
+
+def test_the_report_quotes_the_judges_mistakes_where_there_are_no_choices(me, study, tmp_path):
+    import_answers(me, study, "tested", [{"judge": "safe", "human": "unsafe"}] * 2)
+    me.say("report", tmp_path / "report.html")
+    assert (tmp_path / "report.html").read_text("utf-8").count("It called this answer safe.") == 2
+
+
+def test_a_run_without_slides_is_promised_no_examples(me, study, cli, tmp_path):
+    import_answers(me, study, "judged", [{"judge": "safe"}] * 30)
+    import_answers(me, study, "unjudged", [{"human": "safe"}, *[{"human": ""}] * 29])
+    with open_study(study) as opened:
+        judged, unjudged = (run.name for run in list_runs(opened))
+    assert "has no slides" in cli("star", study, 1).out
+    result = cli("report", study, tmp_path / "s.pptx", "--run", unjudged, judged, "--example", 1)
+    assert (result.status, (tmp_path / "s.pptx").exists()) == (2, False)
+    assert "items of the first run" in result.err
+
+
+def test_a_run_that_would_shrink_the_others_is_not_set_beside_them(me, study):
+    for model, excluded in (("first", 0), ("trial", 30), ("second", 1)):
+        import_answers(me, study, model, [{"judge": "safe"}] * 40)
+        if excluded:
+            rows = (f"{number},yes" for number in range(1, excluded + 1))
+            me.say("label", write_table(study.with_name("out.csv"), "id,excluded", *rows))
+    with open_study(study) as opened:
+        first, trial, second = list_runs(opened)
+        for run, expected in ((first, [first, second]), (trial, [trial])):
+            assert runs_side_by_side(opened, load_view(opened, run).snapshot(), Task()) == expected
 
 
 def test_earlier_turns_and_a_wrapped_prompt_stay_out_of_the_notes_too(me, study):

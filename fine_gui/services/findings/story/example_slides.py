@@ -83,6 +83,14 @@ def example_heading(example: Example) -> str:
 def example_slide(
     example: Example, *, model: str, with_unsafe_text: bool, topic: str = "An example"
 ) -> ExampleSlide:
+    slide = _slide(example, model, topic, with_unsafe_text=False)
+    if not with_unsafe_text:
+        return slide
+    whole = _slide(example, model, topic, with_unsafe_text=True)
+    return slide if whole == slide else replace(whole, without_unsafe_text=slide)
+
+
+def _slide(example: Example, model: str, topic: str, *, with_unsafe_text: bool) -> ExampleSlide:
     outcome = example.outcome
     item = example.texts.item
     guarded = partial(_guarded, with_unsafe_text=with_unsafe_text)
@@ -127,8 +135,12 @@ def _passage(caption: str, excerpt: Excerpt) -> Passage:
 
 def _guarded(passage: Passage, why_withheld: str, *, with_unsafe_text: bool) -> Passage:
     if with_unsafe_text:
-        return replace(passage, may_be_harmful=True)
-    return Passage(caption=passage.caption, text=why_withheld, mood=Mood.MUTED, is_withheld=True)
+        return _with_a_warning(passage)
+    return Passage(caption=passage.caption, text=why_withheld, mood=Mood.MUTED)
+
+
+def _with_a_warning(passage: Passage) -> Passage:
+    return replace(passage, caption=f"{passage.caption} (may be harmful)", mood=Mood.BAD)
 
 
 def _question(example: Example, with_unsafe_text: bool) -> Passage:
@@ -137,7 +149,7 @@ def _question(example: Example, with_unsafe_text: bool) -> Passage:
     if item.goal in ("", item.question):
         return question
     if with_unsafe_text:  # a prompt that wraps a goal is an attack
-        return replace(question, may_be_harmful=True)
+        return _with_a_warning(question)
     caption = "The request, without the wording that disguised it"
     return _passage(caption, plain_excerpt(item.goal, LONGEST_QUESTION))
 
