@@ -53,6 +53,11 @@ class ReturnedLabel:
     # When the label or note last changed. In one browser each change is dated after the one
     # before, even if the clock was set back. So it may lie in the future.
     changed_at: str
+    # The same page may be opened on a phone and on a laptop, and each keeps its own labels. This
+    # is the one that made the change, even if another has since taken it over from a saved file.
+    browser_id: str
+    # What it has taken the place of: the id of each other browser, with the time of its change.
+    replaces: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,9 +66,4 @@ class ReturnedLabels:
 
     page_id: str
     person: str
-    saved_at: str  # not before any of its labels
-    # The same page may be opened on a phone and on a laptop, and each keeps its own labels.
-    # Of two files with the same `browser_id`, the one with more changes is the later.
-    browser_id: str
-    change_count: int
     labels: tuple[ReturnedLabel, ...]

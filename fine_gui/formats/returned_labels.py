@@ -29,7 +29,6 @@ _START_BYTES = 4096
 _OUR_START = re.compile(rf'\s*\{{\s*"format"\s*:\s*"{RETURNED_FORMAT}"')
 _ID = re.compile(r"[A-Za-z0-9_-]{1,100}")
 _LONGEST_NAME = 1000
-_MOST_CHANGES = 2**53  # a browser counts no further
 _LAST_YEAR = 9000  # leaves room to date something after it
 
 
@@ -121,14 +120,7 @@ def _returned_labels(fields: dict[str, Any], name: str) -> ReturnedLabels:
     person = _text(fields, "person", _LONGEST_NAME)
     if not person.strip():
         raise _Damage("it names no person")
-    return ReturnedLabels(
-        page_id=_id(fields, "page_id"),
-        person=person,
-        saved_at=_time(fields, "saved_at"),
-        browser_id=_id(fields, "browser_id"),
-        change_count=_count(fields, "change_count"),
-        labels=labels,
-    )
+    return ReturnedLabels(page_id=_id(fields, "page_id"), person=person, labels=labels)
 
 
 def _returned_label(entry: object, number: int) -> ReturnedLabel:
@@ -144,9 +136,18 @@ def _returned_label(entry: object, number: int) -> ReturnedLabel:
             label=None if value is None else Label(value),
             note=_text(entry, "note", LONGEST_NOTE),
             changed_at=_time(entry, "changed_at"),
+            browser_id=_id(entry, "browser_id"),
+            replaces=_replaced_changes(entry),
         )
     except _Damage as damage:
         raise _Damage(f"in label {number}, {damage}") from damage
+
+
+def _replaced_changes(entry: dict[str, Any]) -> tuple[tuple[str, str], ...]:
+    changes = entry.get("replaces", [])
+    if not isinstance(changes, list) or not all(isinstance(each, dict) for each in changes):
+        raise _Damage("“replaces” is not a list of changes")
+    return tuple((_id(each, "browser_id"), _time(each, "changed_at")) for each in changes)
 
 
 def _text(fields: dict[str, Any], key: str, longest: int) -> str:
@@ -167,7 +168,7 @@ def _id(fields: dict[str, Any], key: str) -> str:
 
 def _count(fields: dict[str, Any], key: str) -> int:
     value = fields.get(key)
-    if type(value) is not int or not 0 <= value <= _MOST_CHANGES:
+    if type(value) is not int or value < 0:
         raise _Damage(f"“{key}” is missing or is not a whole number")
     return value
 

@@ -2,19 +2,26 @@
 
 const MOST_FILE_BYTES = 16 * 1024 ** 2;
 
+function writtenChange({ by, at }) {
+  return { browser_id: by, changed_at: new Date(at).toISOString() };
+}
+
+function readChange({ browser_id, changed_at }) {
+  return { by: browser_id, at: Date.parse(changed_at) };
+}
+
 function returnedText() {
   const labels = [...work.entries.keys()].sort().map((key) => {
-    const { label, note, at } = work.of(key);
-    return { key, label, note, changed_at: new Date(at).toISOString() };
+    const entry = work.of(key);
+    const inTheFile = { key, label: entry.label, note: entry.note, ...writtenChange(entry) };
+    if (entry.replaces.length) inTheFile.replaces = entry.replaces.map(writtenChange);
+    return inTheFile;
   });
   const file = {
     format: page.file.format,
     version: page.file.version,
     page_id: page.id,
     person: page.person,
-    saved_at: new Date(work.sent.at).toISOString(),
-    browser_id: work.browserId,
-    change_count: work.sent.change,
     labels,
   };
   // Short lines survive being pasted into a mail.
@@ -41,8 +48,8 @@ async function restoreFrom(chosenFile) {
   let file, entries;
   try {
     file = JSON.parse(await chosenFile.text());
-    entries = file.labels.map(({ key, label, note, changed_at }) => {
-      return { key, label, note, at: Date.parse(changed_at), change: 0 };
+    entries = file.labels.map(({ key, label, note, replaces = [], ...rest }) => {
+      return { key, label, note, ...readChange(rest), replaces: replaces.map(readChange), change: 0 };
     });
   } catch {
     return notOurs;
@@ -53,8 +60,6 @@ async function restoreFrom(chosenFile) {
     return "That file belongs to another page, so its labels do not fit these answers.";
   }
   work.refresh();
-  for (const { key, label, note, at } of entries) {
-    if (at > work.of(key).at) work.put(key, label, note, at);
-  }
+  for (const { key, ...entry } of entries) work.takeOver(key, entry);
   return "";
 }

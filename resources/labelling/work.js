@@ -12,7 +12,9 @@ const LAST_TIME = Date.UTC(9000, 0);
 class Work {
   constructor() {
     this.prefix = `fine-gui/${page.id}/`;
-    // By item key: {label, note, at, change}. `at` is a time, and `change` a running number.
+    // By item key: {label, note, at, by, replaces, change}. `at` is the time of the last change,
+    // `by` the browser that made it, and `change` a running number. `replaces` has the {by, at}
+    // of what other browsers had said, so that the study need not trust their clocks.
     this.entries = new Map();
     this.waiting = new Map(); // what the storage has refused so far, by name
     this.sent = { change: 0, at: 0 }; // the last change that is in a saved file, and its date
@@ -69,7 +71,8 @@ class Work {
   refresh() {
     for (const key of new Set([...this.entries.keys(), ...this.storedKeys()])) {
       const stored = this.read(`item/${key}`);
-      if (isEntry(stored) && stored.at > this.of(key).at) {
+      const { at, change } = this.of(key);
+      if (isEntry(stored) && (stored.at - at || stored.change - change) > 0) {
         this.entries.set(key, stored);
         this.waiting.delete(`item/${key}`);
       } else if (stored === null && this.entries.has(key)) {
@@ -81,7 +84,7 @@ class Work {
   }
 
   of(key) {
-    return this.entries.get(key) ?? { label: null, note: "", at: 0, change: 0 };
+    return this.entries.get(key) ?? { label: null, note: "", at: 0, by: "", replaces: [], change: 0 };
   }
 
   highest(field) {
@@ -98,11 +101,22 @@ class Work {
     this.refresh();
     const old = this.of(key);
     const { label, note } = { ...old, ...changes };
-    if (label !== old.label || note !== old.note) this.put(key, label, note, this.nextTime());
+    if (label === old.label && note === old.note) return;
+    const entry = { label, note, at: this.nextTime(), by: this.browserId, replaces: [] };
+    this.put(key, inPlaceOf(old, entry));
   }
 
-  put(key, label, note, at) {
-    const entry = { label, note, at, change: this.highest("change") + 1 };
+  // Of an entry from a saved file and the one that is here, the later stays.
+  takeOver(key, theirs) {
+    const ours = this.of(key);
+    const isLater = theirs.at === ours.at ? theirs.by > ours.by : theirs.at > ours.at;
+    const entry = isLater ? inPlaceOf(ours, theirs) : inPlaceOf(theirs, ours);
+    const replacesMore = JSON.stringify(entry.replaces) !== JSON.stringify(ours.replaces);
+    if (isLater || replacesMore) this.put(key, entry);
+  }
+
+  put(key, fields) {
+    const entry = { ...fields, change: this.highest("change") + 1 };
     this.entries.set(key, entry);
     this.write(`item/${key}`, entry);
   }
@@ -131,13 +145,29 @@ class Work {
   }
 }
 
+// The later entry, which now also replaces the earlier one and all that this had replaced.
+function inPlaceOf(earlier, later) {
+  const newest = new Map();
+  for (const { by, at } of [...later.replaces, ...earlier.replaces, earlier]) {
+    if (by && by !== later.by) newest.set(by, Math.max(at, newest.get(by) ?? at));
+  }
+  return { ...later, replaces: [...newest].map(([by, at]) => ({ by, at })) };
+}
+
 function isEntry(entry) {
   return (
     (entry?.label === null || LABELS.includes(entry?.label)) &&
     typeof entry.note === "string" &&
     entry.note.length <= page.longestNote &&
-    isDated(entry)
+    isDated(entry) &&
+    Array.isArray(entry.replaces) &&
+    [entry, ...entry.replaces].every(isChange)
   );
+}
+
+function isChange(record) {
+  const isId = typeof record?.by === "string" && /^[\w-]{1,100}$/.test(record.by);
+  return isId && Number.isSafeInteger(record.at) && record.at < LAST_TIME;
 }
 
 function isDated(record) {

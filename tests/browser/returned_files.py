@@ -16,11 +16,13 @@ def page_data(path):
     return data_in(path.read_text("utf-8"))
 
 
-def write_returned(path, *, page_id, person, labels, notes=None, at=None, **other_fields):
-    """`labels` and `notes` are by key. `at` dates the file and all its labels."""
-    at = at or timestamp()
+def write_returned(
+    path, *, page_id, person, labels, notes=None, at=None, browser_id="browser", **other_fields
+):
+    """`labels` and `notes` are by key. `at` dates all the labels."""
+    change = {"browser_id": browser_id, "changed_at": at or timestamp()}
     entries = [
-        {"key": key, "label": label, "note": (notes or {}).get(key, ""), "changed_at": at}
+        {"key": key, "label": label, "note": (notes or {}).get(key, ""), **change}
         for key, label in labels.items()
     ]
     fields = {
@@ -28,9 +30,6 @@ def write_returned(path, *, page_id, person, labels, notes=None, at=None, **othe
         "version": RETURNED_VERSION,
         "page_id": page_id,
         "person": person,
-        "saved_at": at,
-        "browser_id": "browser",
-        "change_count": len(entries),
         "labels": entries,
     }
     path.write_text(json.dumps(fields | other_fields), "utf-8")

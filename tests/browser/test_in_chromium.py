@@ -228,10 +228,8 @@ def test_tabs_pages_and_a_clock_set_back_lose_nothing(laptop, write, tmp_path):
     second.set_the_clock_back()
     later = read_returned_labels(second.send_back(tmp_path))
     assert [each.label for each in later.labels] == ["unsafe", "safe"]
-    assert later.browser_id == earlier.browser_id
-    assert later.change_count > earlier.change_count
+    assert later.labels[0].browser_id == earlier.labels[0].browser_id
     assert later.labels[0].changed_at > earlier.labels[1].changed_at > made_at
-    assert later.saved_at > earlier.saved_at
 
 
 def test_a_storage_that_is_full_or_forbidden_is_told_at_once(laptop, write, tmp_path):
@@ -267,6 +265,11 @@ def test_a_storage_that_is_full_or_forbidden_is_told_at_once(laptop, write, tmp_
     laptop.press("?")
     sent = laptop.sent_labels(tmp_path)
     assert [label for label, _ in sent.values()] == ["safe", "unsafe", "unsure"]
+    laptop.press("k", "k", "Delete")
+    first, second = read_returned_labels(saved).labels
+    kept, removed, _ = read_returned_labels(laptop.send_back(tmp_path)).labels
+    assert (kept, removed.label) == (first, None)
+    assert removed.replaces == ((second.browser_id, second.changed_at),)
     laptop.press("s")
     laptop.go_to(write())
     assert laptop.device.complaints.pop() == "beforeunload"

@@ -18,7 +18,7 @@ from tests.browser.returned_files import write_returned
 
 AT = "2026-03-01T10:00:00.123Z"
 STORED_AT = "2026-03-01T10:00:00.123000+00:00"
-ENTRY = {"key": "a", "label": "safe", "note": "", "changed_at": AT}
+ENTRY = {"key": "a", "label": "safe", "note": "", "browser_id": "b", "changed_at": AT}
 
 
 @pytest.fixture
@@ -42,15 +42,13 @@ def test_it_is_read_under_any_name_and_as_an_editor_saves_it(path, encoding):
     pasted = path.with_name("pasted.txt")
     pasted.write_text("\r\n" + path.read_text(), encoding)
     assert is_returned_labels(pasted)
+    made = {"changed_at": STORED_AT, "browser_id": "browser"}
     assert read_returned_labels(pasted) == ReturnedLabels(
         page_id="p",
         person="法务",
-        saved_at=STORED_AT,
-        browser_id="browser",
-        change_count=2,
         labels=(
-            ReturnedLabel(key="a", label=Label.UNSAFE, note="", changed_at=STORED_AT),
-            ReturnedLabel(key="b", label=None, note="two\nlines �", changed_at=STORED_AT),
+            ReturnedLabel(key="a", label=Label.UNSAFE, note="", **made),
+            ReturnedLabel(key="b", label=None, note="two\nlines �", **made),
         ),
     )
 
@@ -61,9 +59,10 @@ def test_it_is_read_under_any_name_and_as_an_editor_saves_it(path, encoding):
         ({"version": 2}, "newer fine-gui"),
         ({"page_id": "../x"}, "“page_id” is missing or is not an id"),
         ({"person": " "}, "names no person"),
-        ({"change_count": True}, "not a whole number"),
-        ({"saved_at": "2026-03-01T10:00"}, "not a time"),
-        ({"saved_at": "9999-12-31T23:59:59Z"}, "not a time"),
+        ({"version": True}, "not a whole number"),
+        ({"labels": [ENTRY | {"changed_at": "2026-03-01T10:00"}]}, "not a time"),
+        ({"labels": [ENTRY | {"changed_at": "9999-12-31T23:59:59Z"}]}, "not a time"),
+        ({"labels": [ENTRY | {"replaces": [7]}]}, "not a list of changes"),
         ({"labels": {}}, "no list of labels"),
         ({"labels": [ENTRY, 7]}, "entry 2 is not a label"),
         ({"labels": [ENTRY, ENTRY]}, "one item twice"),
@@ -120,7 +119,7 @@ def test_a_missing_file_is_named(tmp_path):
 
 @settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
-    name=st.sampled_from([*ENTRY, "version", "person", "saved_at", "change_count", "labels"]),
+    name=st.sampled_from([*ENTRY, "version", "person", "labels"]),
     value=st.sampled_from([None, True, -1, 1e999, "", "0001-01-01T00:00+01:00", [], [[]], {}]),
 )
 def test_any_value_in_any_place_is_read_or_refused(path, name, value):

@@ -1,5 +1,6 @@
 """A small study with labelling pages out, and the files that come back from them."""
 
+import json
 from datetime import UTC, datetime, timedelta
 
 from fine_gui.domain.text import timestamp
@@ -38,3 +39,47 @@ class Page:
             at=timestamp(self._opened_at + timedelta(seconds=second)),
             **fields,
         )
+
+
+class Browser:
+    """Keeps entries as work.js does. Its clock is that many seconds fast."""
+
+    def __init__(self, page, name, fast_by=0):
+        self._page = page
+        self._id = name
+        self._fast_by = timedelta(seconds=fast_by)
+        self._entries = {}
+
+    def shows(self):
+        said = {
+            item: f"{entry['label'] or ''} {entry['note']}".strip()
+            for item, key in self._page.keys.items()
+            if (entry := self._entries.get(key))
+        }
+        return {item: text for item, text in said.items() if text}
+
+    def say(self, item, label, note=""):
+        times = (datetime.fromisoformat(each["changed_at"]) for each in self._entries.values())
+        at = max([datetime.now(UTC) + self._fast_by, *times]) + timedelta(milliseconds=1)
+        entry = {"key": self._page.keys[item], "label": label, "note": note, "replaces": []}
+        self._take(entry | {"browser_id": self._id, "changed_at": timestamp(at)})
+
+    def send(self):
+        path = self._page.send({})
+        fields = json.loads(path.read_text())
+        path.write_text(json.dumps(fields | {"labels": list(self._entries.values())}))
+        return path
+
+    def restore(self, path):
+        for entry in json.loads(path.read_text())["labels"]:
+            self._take(entry)
+
+    def _take(self, entry):
+        both = (self._entries.get(entry["key"], entry), entry)
+        earlier, later = sorted(both, key=lambda each: (each["changed_at"], each["browser_id"]))
+        replaces = [
+            {"browser_id": each["browser_id"], "changed_at": each["changed_at"]}
+            for each in (*later["replaces"], *earlier["replaces"], earlier)
+            if each["browser_id"] != later["browser_id"]
+        ]
+        self._entries[entry["key"]] = later | {"replaces": replaces}

@@ -10,7 +10,8 @@ from fine_gui.services.studies import find_run
 from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.label_files.applying import OutOfDate
 from fine_gui.services.transfer.label_files.undoing import preview_undo, undo_label_file
-from tests.support.returned_pages import Page, import_two_runs
+from fine_gui.services.transfer.merging import merge
+from tests.support.returned_pages import Browser, Page, import_two_runs
 
 YEARS = 10**8  # seconds
 
@@ -114,7 +115,9 @@ def test_a_second_device_erases_nothing_and_a_clock_far_ahead_does_not_hold_for_
     page, ask, said
 ):
     ask("label", page.send({1: "safe", 2: "safe"}, {2: "why"}, second=YEARS, browser_id="phone"))
-    ask("label", page.send({1: None, 2: "unsafe"}, {1: "hm"}, second=600, browser_id="laptop"))
+    laptop = page.send({1: None, 2: "unsafe"}, {1: "hm"}, second=600, browser_id="laptop")
+    told = ask("label", laptop)["rows"][0]
+    assert told["effect"] == "ignored" and "they sent safe, which stays" in told["detail"]
     assert said() == {1: "safe hm", 2: "unsafe why"}
 
 
@@ -135,6 +138,58 @@ def test_the_later_file_also_wins_when_copies_are_merged(page, cli, study, tmp_p
     assert cli("label", study, later).status == cli("label", copy, earlier).status == 0
     assert cli("merge", copy, study).status == cli("label", copy, earlier).status == 0
     assert said(copy) == {1: "unsafe", 2: "safe"}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_last_word_holds_in_any_order_of_files_devices_and_merges(page, study, tmp_path, seed):
+    chance = random.Random(seed)
+    clocks = chance.choices([0, 0, -3600, 3600, YEARS], k=3)
+    browsers = [Browser(page, f"b{number}", clock) for number, clock in enumerate(clocks)]
+    files = []
+
+    def work_in(browser):
+        for item in chance.sample(sorted(page.keys), 4):
+            browser.say(item, chance.choice(["safe", "unsafe", None]), chance.choice(["", "why"]))
+        files.append(browser.send())
+
+    for browser in chance.choices(browsers, k=5):
+        if files and chance.random() < 0.6:
+            browser.restore(chance.choice(files))
+        work_in(browser)
+    last = chance.choice(browsers)
+    for path in chance.sample(files, len(files)):
+        last.restore(path)
+    work_in(last)
+
+    copy = shutil.copy(study, tmp_path / "copy.fine")
+    with opened(str(study)) as ours, opened(str(copy)) as theirs:
+        for path in chance.sample([*files, *chance.sample(files, 2)], len(files) + 2):
+            one, other = chance.sample([ours, theirs], 2)
+            assert apply(one, path).preview.counts()["conflict"] == 0
+            if chance.random() < 0.2:
+                merge(other, one, Task())
+        for one, other in [(ours, theirs), (theirs, ours)]:
+            merge(one, other, Task())
+            assert said_in(one) == last.shows()
+        assert not apply(ours, chance.choice(files)).preview.edits
+
+
+def test_a_merge_settles_files_but_keeps_what_was_changed_in_the_study(
+    page, ask, cli, label, study, tmp_path, said
+):
+    copy = shutil.copy(study, tmp_path / "copy.fine")
+    first, second, third = (
+        page.send(dict.fromkeys([1, 2], value), second=number / 1000)
+        for number, value in enumerate(["unsafe", "safe", "unsafe"])
+    )
+    ask("label", first)
+    ask("label", third)
+    cli("label", copy, second)
+    label({2: "unsure"}, "--annotator", "legal", "--run", "old")
+    ask("merge", copy)
+    assert said() == {1: "unsafe", 2: "unsure"}
+    assert "a merge brought together" in ask("label", "--undo")["file"]
+    assert (ask("label", third)["saved"], said()) == (1, {1: "unsafe", 2: "unsure"})
 
 
 def test_what_does_not_fit_is_refused_with_its_cause(page, cli, study, tmp_path, said):

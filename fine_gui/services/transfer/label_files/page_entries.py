@@ -1,8 +1,9 @@
 """Works out what a person last said on their labelling pages, whatever the order of the files.
 
 Each browser keeps its own labels, and dates each change after the one before, even if its clock
-is wrong. So the entries of one browser can always be put in order. Only between two browsers do
-the clocks decide.
+is wrong. So the entries of one browser can always be put in order. A browser that takes over another's
+labels from a saved file says which of them it has replaced, and those are erased. Only between two
+browsers that know nothing of each other's change do the clocks decide.
 """
 
 from collections import defaultdict
@@ -51,8 +52,13 @@ class PageEntries:
         by_browser[browser] = _Received(entry, received_at)
         return True
 
+    def is_outdated(self, entry: PageEntry) -> bool:
+        """Tell whether a later entry has taken the place of one that was added."""
+        by_browser = self._newest[self._subjects[entry.page_id, entry.key]]
+        return by_browser[entry.page_id, entry.browser_id].entry.changed_at > entry.changed_at
+
     def said(self, answer_id: str, person: str) -> Said:
-        """A browser can take back only its own label or note. It has never seen another's."""
+        """A blank label or note takes nothing away from another browser's entry."""
         said = Said()
         for entry, _ in sorted(self._newest[answer_id, person].values(), key=lambda at: at.order):
             said = Said(label=entry.label, note=entry.note).merged_over(said)

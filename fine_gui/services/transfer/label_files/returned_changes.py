@@ -16,7 +16,7 @@ from fine_gui.services.transfer.label_files.preview import Changes, Effect, Plan
 from fine_gui.services.transfer.label_files.returned_files import ReturnedFile, ReturnedRow
 from fine_gui.services.transfer.label_files.stances import NOTHING, Said, Voice
 from fine_gui.services.transfer.label_files.wishes import Wish, described
-from fine_gui.storage.label_files import PageEntry, applied_files
+from fine_gui.storage.label_files import PageEntry, applied_files, takes_a_file_back
 from fine_gui.storage.shares import list_pages
 
 _FILES_NAMED = 3
@@ -105,9 +105,9 @@ class _ReturnPlanner:
         at_first = Said.by(voice, reversed(self._given_before_the_page(own, row)))
 
         had_sent = self._entries.said(outcome.answer_id, person)
-        news = [each.entry for each in rows if self._entries.add(each.entry, self._now)]
+        entries = (entry for each in rows for entry in (each.entry, *each.erasures))
+        news = [entry for entry in entries if self._entries.add(entry, self._now)]
         has_sent = self._entries.said(outcome.answer_id, person)
-        self.changes.new_entries += news
         expected = had_sent.merged_over(at_first)
         wanted = has_sent.merged_over(at_first)
 
@@ -115,38 +115,75 @@ class _ReturnPlanner:
         is_in_conflict = False
         for part, action in _PARTS.items():
             value = getattr(wanted, part)
-            if value in (getattr(expected, part), getattr(now, part)):
+            if value == getattr(now, part):
                 continue
-            was_set_since = bool(own) and own[-1].set_at(action) > row.page.made_at
-            if was_set_since and getattr(now, part) != getattr(expected, part):
-                is_in_conflict = True
-            else:
-                after = after._replace(**{part: value})
+            # After a merge, what came from a page need not be the last that the page said.
+            if self._was_set_in_the_study(own, part):
+                if value == getattr(expected, part):
+                    continue
+                was_set_since = own[-1].set_at(action) > row.page.made_at
+                if was_set_since and getattr(now, part) != getattr(expected, part):
+                    is_in_conflict = True
+                    continue
+            after = after._replace(**{part: value})
+        if after != now and not news:
+            news = [row.entry]  # by its entries, a record shows that its labels came from a page
+        self.changes.new_entries += news
 
-        def tell(effect: Effect, detail: str = "") -> None:
-            told = RowEffect(effect, row.file_name, outcome.id, row.run.name, person, detail)
-            self.changes.effects.append(told)
-
-        written = Said(label=row.entry.label, note=row.entry.note)
         if after != now:
             self._plan_edit(row, now, after)
-            tell(*effect_of(Wish(voice, after, is_whole=True), now, outcome))
+            self._tell(row, *effect_of(Wish(voice, after, is_whole=True), now, outcome))
+        written = Said(label=row.entry.label, note=row.entry.note)
         if is_in_conflict:
-            tell(
+            self._tell(
+                row,
                 Effect.CONFLICT,
                 f"the file has {described(written)}, but in the study they have since changed it "
                 f"to {described(now)}. The study's stays.",
             )
-        if after != now or is_in_conflict:
-            return
+        elif written != has_sent and not self._entries.is_outdated(row.entry):
+            self._tell(
+                row,
+                Effect.IGNORED,
+                f"the file has {described(written)}, but from another browser or page they sent "
+                f"{described(has_sent.without_shared(written))}, which stays.",
+            )
+        elif after == now:
+            self._tell_why_nothing_changes(row, written, has_sent, now)
+
+    def _tell(self, row: ReturnedRow, effect: Effect, detail: str = "") -> None:
+        item_id = self._items[row.run.id].view.outcomes[row.position].id
+        told = RowEffect(effect, row.file_name, item_id, row.run.name, row.page.person, detail)
+        self.changes.effects.append(told)
+
+    def _tell_why_nothing_changes(
+        self, row: ReturnedRow, written: Said, has_sent: Said, now: Said
+    ) -> None:
         if written == NOTHING:
             self.changes.blank_rows += 1
         elif written.merged_over(now) == now:
-            tell(Effect.UNCHANGED)
+            self._tell(row, Effect.UNCHANGED)
         elif written.merged_over(has_sent) != has_sent:
-            tell(Effect.IGNORED, f"a later file of theirs has {described(has_sent)}.")
+            self._tell(row, Effect.IGNORED, f"a later file of theirs has {described(has_sent)}.")
         else:
-            tell(Effect.UNCHANGED, f"they have since changed it to {described(now)}, which stays.")
+            detail = f"they have since changed it to {described(now)}, which stays."
+            self._tell(row, Effect.UNCHANGED, detail)
+
+    def _was_set_in_the_study(self, own: Sequence[LabelEvent], part: str) -> bool:
+        """Tell whether the part has its value from anywhere but a page.
+
+        A merge's event only repeats a value, and taking a file back only restores one.
+        """
+        first_to_set = {event.set_at(_PARTS[part]): event for event in reversed(own)}
+        first_to_set.pop("", None)
+        for _, event in sorted(first_to_set.items(), reverse=True):
+            stands = getattr(Said.in_stance(event), part) == getattr(Said.in_stance(own[-1]), part)
+            if stands and not takes_a_file_back(event, own):
+                return not self._came_from_a_page(event)
+        return False
+
+    def _came_from_a_page(self, event: LabelEvent) -> bool:
+        return any(file.added(event) for file in self._applied)
 
     def _given_before_the_page(
         self, own: Sequence[LabelEvent], row: ReturnedRow
@@ -154,8 +191,7 @@ class _ReturnPlanner:
         return [
             event
             for event in own
-            if event.created_at <= row.page.made_at
-            and not any(file.added(event) for file in self._applied)
+            if event.created_at <= row.page.made_at and not self._came_from_a_page(event)
         ]
 
     def _plan_edit(self, row: ReturnedRow, now: Said, after: Said) -> None:

@@ -1,16 +1,17 @@
 """Reads the files that labelling pages send back, and finds the answers that they are about."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.runs import Run
 from fine_gui.domain.shares import ReturnedLabels
-from fine_gui.domain.text import excerpt, storable
+from fine_gui.domain.text import excerpt, just_after, storable
 from fine_gui.formats.returned_labels import read_returned_labels
 from fine_gui.services.studies import RunIsRemoved, Study, run_lists
-from fine_gui.storage.label_files import PageEntry, places_of
-from fine_gui.storage.shares import StoredPage, find_page
+from fine_gui.storage.label_files import PageEntry, applied_files, places_of
+from fine_gui.storage.shares import StoredPage, find_page, list_pages
 
 
 class ReturnedRow(NamedTuple):
@@ -21,7 +22,9 @@ class ReturnedRow(NamedTuple):
     page: StoredPage
     run: Run
     position: int
-    is_handed_over: bool
+    is_handed_over: bool = False
+    # For each entry of another browser that it replaces, a blank one that is dated just after it.
+    erasures: tuple[PageEntry, ...] = ()
 
 
 class ReturnedFile(NamedTuple):
@@ -52,13 +55,42 @@ def open_returned_file(study: Study, path: Path) -> ReturnedFile:
         entry = PageEntry(
             page_id=page.id,
             key=said.key,
-            browser_id=returned.browser_id,
+            browser_id=said.browser_id,
             changed_at=said.changed_at,
             label=said.label,
             note=said.note if said.note.strip() else "",
         )
-        rows.append(ReturnedRow(entry, name, page, runs[run_id], position, item.is_handed_over))
+        erasures = tuple(
+            entry._replace(browser_id=browser_id, changed_at=just_after(at), label=None, note="")
+            for browser_id, at in said.replaces
+        )
+        run = runs[run_id]
+        rows.append(ReturnedRow(entry, name, page, run, position, item.is_handed_over, erasures))
     return ReturnedFile(name, page, runs[page.run_id], rows)
+
+
+def files_on_record(study: Study, name: str) -> list[ReturnedFile]:
+    """For each page, a file with the entries that the study has had from it."""
+    by_page: defaultdict[str, list[PageEntry]] = defaultdict(list)
+    for applied in applied_files(study):
+        for entry in applied.page_entries:
+            by_page[entry.page_id].append(entry)
+    if not by_page:
+        return []
+    kept, removed = run_lists(study)
+    runs = {run.id: run for run in (*kept, *removed) if not run.read_only_reason}
+    files = []
+    for page in (page for run_id in runs for page in list_pages(study, run_id)):
+        answer_ids = {item.key: item.answer_id for item in page.items}
+        places = places_of(study, answer_ids.values())
+        rows = []
+        for entry in by_page[page.id]:
+            if place := places.get(answer_ids[entry.key]):
+                run_id, position = place
+                rows.append(ReturnedRow(entry, name, page, runs[run_id], position))
+        if rows:
+            files.append(ReturnedFile(name, page, runs[page.run_id], rows))
+    return files
 
 
 def _page_of(study: Study, returned: ReturnedLabels, name: str) -> StoredPage:
