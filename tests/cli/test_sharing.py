@@ -214,6 +214,19 @@ def test_pages_outlast_a_new_name_new_items_and_a_merge_in_another_order(cli, st
     assert [each["unfinished"] for each in ours.team().values()] == [3, 0]
 
 
+@pytest.mark.parametrize("is_taken_back_there", [False, True])
+def test_an_item_on_two_pages_is_taken_back_from_both(owner, cli, tmp_path, is_taken_back_there):
+    owner.ask("audit", "--budget", 20, "--seed", 1)
+    copy = Owner(cli, shutil.copy(owner.study, tmp_path / "copy.fine"))
+    for each in (owner, copy):
+        each.share("--to", "legal")
+    if is_taken_back_there:
+        copy.ask("share", "--take-back", "legal")
+    merge(owner.study, copy.study)
+    assert owner.ask("share", "--take-back", "legal")["taken_back"] == 20
+    assert (owner.team()["legal"]["handed_over"], owner.ask("audit")["waiting_for"]) == (20, {})
+
+
 def test_bad_requests_are_refused_with_their_cause(owner, tmp_path):
     folder = tmp_path / "pages"
     refusals = {

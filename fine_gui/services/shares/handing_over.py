@@ -64,7 +64,7 @@ def hand_over(
         task,
         folder=request.folder,
         sender=request.sender,
-        handovers=_handovers(pages),
+        handovers=_handovers(giver),
     )
     notices = [taken_back_sentence(giver.person, len(giver.unfinished))]
     if spared := len(giver.unfinished) - written.items:
@@ -81,7 +81,7 @@ def take_back(study: Study, view: Snapshot, person: str, author: str) -> int:
     """
     view.run.require_writable()
     giver = _with_unfinished_items(shares_of(study, view), person, view)
-    add_pages(study, author, pages=(), handovers=_handovers(_unfinished_pages(giver)))
+    add_pages(study, author, pages=(), handovers=_handovers(giver))
     return len(giver.unfinished)
 
 
@@ -129,5 +129,11 @@ def _unfinished_pages(share: PersonsShare) -> list[StoredPage]:
     return pages
 
 
-def _handovers(pages: list[StoredPage]) -> list[Handover]:
-    return [Handover(page.id, tuple(item.key for item in page.items)) for page in pages]
+def _handovers(share: PersonsShare) -> list[Handover]:
+    """From every page that holds an unfinished item, even if two hold the same."""
+    unfinished = set(share.unfinished)
+    return [
+        Handover(page.id, keys)
+        for page in share.pages
+        if (keys := tuple(item.key for item in page.items if item.position in unfinished))
+    ]

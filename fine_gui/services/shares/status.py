@@ -61,8 +61,10 @@ def shares_of(study: Study, view: Snapshot) -> list[PersonsShare]:
 
 
 def _share(person: str, pages: Sequence[StoredPage], outcomes: Sequence[Outcome]) -> PersonsShare:
-    # An item that was handed over and then given to them again is on two pages. The later holds.
-    items = {item.answer_id: item for page in pages for item in page.items}
+    # An item may be on two of their pages. It is handed over only if that goes for both.
+    on_pages = [item for page in pages for item in page.items]
+    items = {item.answer_id: item for item in on_pages}
+    items |= {item.answer_id: item for item in on_pages if not item.is_handed_over}
     back = []
     unfinished = []
     handed_over = 0
