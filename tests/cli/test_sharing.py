@@ -75,6 +75,7 @@ def test_labels_behind_a_missing_page_wait_and_count_once_it_is_handed_over(owne
     owner.hear_from("clinic", pages["clinic"][:4])
     assert owner.ask("audit")["labelled"] >= 14  # half a page counts too
     handed = owner.share("--from", "clinic", "--to", "legal")
+    assert len(owner.written["notices"]) == 1
     assert sorted(handed["legal"]) == sorted(pages["clinic"][4:])
     assert owner.ask("audit")["waiting_for"] == {"legal": 6}
     owner.hear_from("legal", handed["legal"])
@@ -225,6 +226,12 @@ def test_an_item_on_two_pages_is_taken_back_from_both(owner, cli, tmp_path, is_t
     merge(owner.study, copy.study)
     assert owner.ask("share", "--take-back", "legal")["taken_back"] == 20
     assert (owner.team()["legal"]["handed_over"], owner.ask("audit")["waiting_for"]) == (20, {})
+
+
+def test_handing_over_says_when_no_audit_needs_the_items(owner, pages):
+    dealt = owner.ask("audit", "--restart", "--budget", 30, "--next", 30, "--seed", 2)["next"]
+    unwanted = set(owner.share("--from", "legal", "--to", "research")["research"]) - set(dealt)
+    assert f"No audit is waiting for {len(unwanted)} of those" in owner.written["notices"][1]
 
 
 def test_bad_requests_are_refused_with_their_cause(owner, tmp_path):

@@ -2,11 +2,13 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted
+from fine_gui.services.audit.audit_states import audit_states, audit_to_continue
 from fine_gui.services.review.labelling import annotator_name
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.shares.dividing import divide
@@ -71,7 +73,25 @@ def hand_over(
         notices.append(
             f"{spared:,} of those needed no new page: someone else has them, or has labelled them."
         )
+    notices += _wanted_by_no_audit(study, view, portions)
     return written.with_notices([*notices, *names_nearly_known(request.people, view, shares)])
+
+
+def _wanted_by_no_audit(study: Study, view: Snapshot, portions: Sequence[Portion]) -> list[str]:
+    unwanted = {at for portion in portions if portion.audit_id for at in portion.positions}
+    states = audit_states(study, view) if unwanted else []
+    for metric in {state.audit.frame.metric for state in states}:
+        of_the_metric = [state for state in states if state.audit.frame.metric == metric]
+        state = audit_to_continue(of_the_metric, view.labels)
+        if state and not state.estimate.done:
+            unwanted.difference_update(state.audit.all_dealt)
+    if not unwanted:
+        return []
+    return [
+        f"No audit is waiting for {len(unwanted):,} of those: theirs has finished, or was started "
+        "again. To spare people the work, send no page and take the items back, with --take-back "
+        "or under “Hand over…”."
+    ]
 
 
 def take_back(study: Study, view: Snapshot, person: str, author: str) -> int:
