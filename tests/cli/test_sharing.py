@@ -234,11 +234,19 @@ def test_handing_over_says_when_no_audit_needs_the_items(owner, pages):
     assert f"No audit is waiting for {len(unwanted)} of those" in owner.written["notices"][1]
 
 
+def test_a_name_is_the_same_however_its_accent_is_stored(owner):
+    some = ("--only", "all", "--items", 2)
+    owner.share("--to", "m\u00e9decin", *some)
+    assert list(owner.share("--to", "me\u0301decin", *some)) == ["m\u00e9decin"]
+    assert owner.ask("share", "--take-back", "me\u0301decin")["taken_back"] == 4
+
+
 def test_bad_requests_are_refused_with_their_cause(owner, tmp_path):
     folder = tmp_path / "pages"
     refusals = {
         "no audit under way": (folder, "--to", "legal"),
         "named twice": (folder, "--to", "legal", " legal "),
+        "a name of their own": (folder, "--to", "m\u00e9decin", "me\u0301decin"),
         "name is empty": (folder, "--to", " "),
         "invisible": (folder, "--to", "le\u202egal"),
         "at least two": (folder, "--to", "legal", "--overlap", "0.2"),

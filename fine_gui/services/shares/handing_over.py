@@ -13,7 +13,7 @@ from fine_gui.services.review.labelling import annotator_name
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.shares.dividing import divide
 from fine_gui.services.shares.requests import ShareRequest, checked
-from fine_gui.services.shares.sharing import names_nearly_known
+from fine_gui.services.shares.sharing import as_known, names_nearly_known, with_known_spellings
 from fine_gui.services.shares.status import PersonsShare, shares_of
 from fine_gui.services.shares.writing import Portion, Written, write_new_pages, write_stored_pages
 from fine_gui.services.studies import Study
@@ -31,6 +31,7 @@ def hand_over(
     request = checked(request)
     view.run.require_writable()
     shares = shares_of(study, view)
+    request = with_known_spellings(request, view, shares)
     giver = _with_unfinished_items(shares, person, view)
     if giver.person in request.people:
         raise FineError(
@@ -123,7 +124,7 @@ def write_again(study: Study, view: Snapshot, person: str, folder: Path, task: T
 
 
 def _with_unfinished_items(shares: list[PersonsShare], person: str, view: Snapshot) -> PersonsShare:
-    person = annotator_name(person)
+    person = as_known(annotator_name(person), [each.person for each in shares])
     share = next((each for each in shares if each.person == person), None)
     if share is None:
         names = ", ".join(f"“{each.person}”" for each in shares) or "nobody"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unicodedata import normalize
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import excerpt, storable, visible
@@ -34,7 +35,7 @@ def checked(request: ShareRequest) -> ShareRequest:
         raise FineError(f"Name at most {MOST_PEOPLE} people at a time.")
     people = [_person(name) for name in request.people]
     for name in people:
-        if people.count(name) > 1:
+        if sum(look_the_same(name, other) for other in people) > 1:
             raise FineError(f"“{name}” is named twice. Give each person a name of their own.")
     if not 0 <= request.overlap <= 1:
         raise FineError("The overlap is a share of the items, from 0 to 1.")
@@ -46,6 +47,11 @@ def checked(request: ShareRequest) -> ShareRequest:
     if len(title) > LONGEST_NAME:
         raise FineError(f"The title is longer than {LONGEST_NAME} characters.")
     return replace(request, people=people, sender=_person(request.sender), title=title)
+
+
+def look_the_same(name: str, other: str) -> bool:
+    """An accent can be stored as a part of its letter, or after it."""
+    return normalize("NFC", name) == normalize("NFC", other)
 
 
 def _person(written: str) -> str:

@@ -1,7 +1,8 @@
 """Shares an audit's next items, or a list of items, among people who label them on pages."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted
@@ -18,7 +19,13 @@ from fine_gui.services.shares.audit_items import (
 )
 from fine_gui.services.shares.dividing import Queue, audit_queues, divide
 from fine_gui.services.shares.page_files import require_writable_folder
-from fine_gui.services.shares.requests import DEFAULT_TITLE, MOST_ITEMS, ShareRequest, checked
+from fine_gui.services.shares.requests import (
+    DEFAULT_TITLE,
+    MOST_ITEMS,
+    ShareRequest,
+    checked,
+    look_the_same,
+)
 from fine_gui.services.shares.status import PersonsShare, shares_of
 from fine_gui.services.shares.writing import Portion, Written, write_new_pages
 from fine_gui.services.studies import Study
@@ -35,6 +42,7 @@ def share(study: Study, view: Snapshot, request: ShareRequest, task: Task) -> Wr
     study.require_writable()
     view.run.require_writable()
     earlier = shares_of(study, view)
+    request = with_known_spellings(request, view, earlier)
     if request.positions is None:
         audit_id, queues, notices = _from_the_audit(study, view, request, task)
     else:
@@ -122,16 +130,36 @@ def _from_the_list(
     return chosen, notices
 
 
+def _known_names(view: Snapshot, earlier: Sequence[PersonsShare]) -> set[str]:
+    labellers = {stance.annotator for outcome in view.outcomes for stance in outcome.stances}
+    return labellers | {each.person for each in earlier}
+
+
+def as_known(name: str, known: Collection[str]) -> str:
+    """Names that nobody could tell apart are one person's."""
+    if name in known:
+        return name
+    return min((other for other in known if look_the_same(name, other)), default=name)
+
+
+def with_known_spellings(
+    request: ShareRequest, view: Snapshot, earlier: Sequence[PersonsShare]
+) -> ShareRequest:
+    known = _known_names(view, earlier)
+    return replace(request, people=[as_known(name, known) for name in request.people])
+
+
 def names_nearly_known(
     people: Sequence[str], view: Snapshot, earlier: Sequence[PersonsShare]
 ) -> list[str]:
     """A slip of the shift key would split one person's labels between two annotators."""
-    known = {stance.annotator for outcome in view.outcomes for stance in outcome.stances}
-    known.update(each.person for each in earlier)
+    known = _known_names(view, earlier)
     notices = []
     for name in people:
         if name not in known:
-            alike = sorted(other for other in known if other.casefold() == name.casefold())
+            alike = sorted(
+                other for other in known if look_the_same(other.casefold(), name.casefold())
+            )
             if alike:
                 notices.append(f"“{name}” and “{alike[0]}” count as two different people.")
         known.add(name)
