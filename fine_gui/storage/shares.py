@@ -31,7 +31,7 @@ class StoredPage:
     id: str
     run_id: str
     person: str
-    sender: str
+    sender: str  # empty if the page names nobody
     title: str
     made_at: str
     audit_id: str  # the `first_id` of the audit that dealt its items; empty for a list
@@ -98,6 +98,7 @@ def _page_record(page: StoredPage) -> dict[str, Any]:
     return {
         "run_id": page.run_id,
         "person": page.person,
+        "sender": page.sender,
         "title": page.title,
         "made_at": page.made_at,
         "audit_id": page.audit_id,
@@ -133,7 +134,7 @@ def _page_from(
         id=entry.subject,
         run_id=record["run_id"],
         person=record["person"],
-        sender=entry.author,
+        sender=record.get("sender", ""),
         title=record["title"],
         made_at=record["made_at"],
         audit_id=record["audit_id"],

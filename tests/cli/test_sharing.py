@@ -241,6 +241,15 @@ def test_a_name_is_the_same_however_its_accent_is_stored(owner):
     assert owner.ask("share", "--take-back", "me\u0301decin")["taken_back"] == 4
 
 
+def test_a_page_names_its_sender_only_if_one_was_given(owner):
+    some = ("--only", "all", "--items", 2)
+    owner.share("--to", "legal", *some)
+    owner.share("--to", "clinic", *some, "--sender", "policy")
+    owner.share("--again", "clinic")
+    senders = [page_data(path)["words"]["sender"] for path in sorted(owner.folder.iterdir())]
+    assert senders == ["policy", "policy", "the person who sent you this page"]
+
+
 def test_bad_requests_are_refused_with_their_cause(owner, tmp_path):
     folder = tmp_path / "pages"
     refusals = {
@@ -252,6 +261,8 @@ def test_bad_requests_are_refused_with_their_cause(owner, tmp_path):
         "at least two": (folder, "--to", "legal", "--overlap", "0.2"),
         "Name a folder": ("--to", "legal", folder),
         "takes no --items": (folder, "--again", "legal", "--items", 3),
+        "takes no --judge": (folder, "--from", "legal", "--to", "clinic", "--judge", "guard"),
+        "takes no --sender": ("--take-back", "legal", "--sender", "policy"),
         "went to nobody": (folder, "--from", "legal", "--to", "clinic"),
         "no item to share": (folder, "--to", "legal", "--only", "conflicts"),
     }

@@ -13,13 +13,12 @@ from fine_gui.cli.progress import passing_task
 from fine_gui.cli.studies import opened
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted
-from fine_gui.services.review.labelling import annotator_name
 from fine_gui.services.review.run_view import Snapshot, load_view
 from fine_gui.services.review.selection import Show
 from fine_gui.services.shares import handing_over
 from fine_gui.services.shares.requests import MOST_ITEMS
 from fine_gui.services.shares.sharing import NoAuditToShare, ShareRequest, Written, share
-from fine_gui.services.studies import Study, find_run
+from fine_gui.services.studies import Study, default_annotator, find_run
 from fine_gui.services.tasks import Task
 
 _LIST_FLAGS = ("only", "category", "tag", "where", "search")
@@ -55,7 +54,7 @@ def add_flags(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--title", help="the heading of each page")
     parser.add_argument(
-        "--sender", metavar="NAME", help="who gets the labels back (default: your login name)"
+        "--sender", metavar="NAME", help="who gets the labels back (default: a page names nobody)"
     )
     remedy = parser.add_mutually_exclusive_group()
     remedy.add_argument(
@@ -113,14 +112,15 @@ def _require_fitting_flags(options: Namespace) -> None:
                 given = "DIR" if name == "folder" else f"--{name}"
                 raise FineError(f"{reason}, so it takes no {given}.")
 
-    choosing = ("items", "metric", *_LIST_FLAGS)
+    of_new_pages = ("to", "overlap", "title", "sender")
+    choosing = ("items", "metric", "judge", *_LIST_FLAGS)
     if options.take_back is not None:
-        refuse("--take-back writes no page", "folder", "to", "overlap", "title", *choosing)
+        refuse("--take-back writes no page", "folder", *of_new_pages, *choosing)
         return
     if options.folder is None:
         raise FineError("Name a folder for the pages, before --to. See fine-gui share --help.")
     if options.again is not None:
-        refuse("--again repeats a page", "to", "overlap", "title", "sender", *choosing)
+        refuse("--again repeats a page", *of_new_pages, *choosing)
     elif not options.to:
         raise FineError("Say who gets a page, with --to NAME. See fine-gui share --help.")
     elif options.giver is not None:
@@ -132,7 +132,7 @@ def _require_fitting_flags(options: Namespace) -> None:
 
 
 def _take_back(study: Study, view: Snapshot, options: Namespace) -> int:
-    items = handing_over.take_back(study, view, options.take_back, annotator_name(options.sender))
+    items = handing_over.take_back(study, view, options.take_back, default_annotator())
     if options.json:
         print_json({"run": view.run.name, "person": options.take_back, "taken_back": items})
     else:
@@ -146,7 +146,8 @@ def _write_pages(study: Study, view: Snapshot, options: Namespace, task: Task) -
     request = ShareRequest(
         folder=options.folder,
         people=options.to,
-        sender=annotator_name(options.sender),
+        author=default_annotator(),
+        sender=options.sender or "",
         overlap=options.overlap or 0.0,
         count=options.items,
         audit_id=options.metric or "",

@@ -60,15 +60,7 @@ def hand_over(
             for name, positions in zip(request.people, divided, strict=True):
                 portions.append(Portion(name, positions, title, audit_id))
 
-    written = write_new_pages(
-        study,
-        view,
-        portions,
-        task,
-        folder=request.folder,
-        sender=request.sender,
-        handovers=_handovers(giver),
-    )
+    written = write_new_pages(study, view, portions, request, task, _handovers(giver))
     notices = [taken_back_sentence(giver.person, len(giver.unfinished))]
     if spared := len(giver.unfinished) - written.items:
         notices.append(

@@ -19,7 +19,8 @@ DEFAULT_TITLE = "Answers to label"  # a run's or a filter's name could hint at t
 class ShareRequest:
     folder: Path
     people: Sequence[str]  # the labels of whoever comes first count first
-    sender: str
+    author: str  # who shares, for the study's record
+    sender: str = ""  # who gets the labels back. Without one, a page names nobody
     overlap: float = 0.0  # this share of the items goes to everyone
     count: int | None = None  # None for all that the audit needs, or the whole list
     positions: Sequence[int] | None = None  # a list to share. None for the audit's next items
@@ -46,7 +47,8 @@ def checked(request: ShareRequest) -> ShareRequest:
     title = " ".join(storable(request.title).split())
     if len(title) > LONGEST_NAME:
         raise FineError(f"The title is longer than {LONGEST_NAME} characters.")
-    return replace(request, people=people, sender=_person(request.sender), title=title)
+    sender = _person(request.sender) if request.sender else ""
+    return replace(request, people=people, sender=sender, title=title)
 
 
 def look_the_same(name: str, other: str) -> bool:

@@ -55,9 +55,7 @@ def share(study: Study, view: Snapshot, request: ShareRequest, task: Task) -> Wr
         Portion(person, positions, request.title or DEFAULT_TITLE, audit_id)
         for person, positions in zip(request.people, shares, strict=True)
     ]
-    written = write_new_pages(
-        study, view, portions, task, folder=request.folder, sender=request.sender
-    )
+    written = write_new_pages(study, view, portions, request, task)
     return written.with_notices([*notices, *names_nearly_known(request.people, view, earlier)])
 
 

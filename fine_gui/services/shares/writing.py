@@ -16,6 +16,7 @@ from fine_gui.services.audit.auditing import guideline
 from fine_gui.services.review.run_view import ItemTexts, Snapshot, load_texts
 from fine_gui.services.shares.dividing import even_parts
 from fine_gui.services.shares.page_files import FreeNames, write_all
+from fine_gui.services.shares.requests import ShareRequest
 from fine_gui.services.shares.status import page_report
 from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
@@ -75,16 +76,14 @@ def write_new_pages(
     study: Study,
     view: Snapshot,
     portions: Sequence[Portion],
+    request: ShareRequest,
     task: Task,
-    *,
-    folder: Path,
-    sender: str,
     handovers: Sequence[Handover] = (),
 ) -> Written:
     positions = {position for portion in portions for position in portion.positions}
     shown = _page_items(study, view.run, positions, task)
     sizes = {position: item_bytes(item) for position, item in shown.items()}
-    names = FreeNames(folder)
+    names = FreeNames(request.folder)
     made_at = max((page.made_at for page in list_pages(study, view.run.id)), default="")
     pages = []
     for portion in portions:
@@ -99,7 +98,7 @@ def write_new_pages(
                 id=secrets.token_hex(16),
                 run_id=view.run.id,
                 person=portion.person,
-                sender=sender,
+                sender=request.sender,
                 title=portion.title,
                 made_at=made_at,
                 audit_id=portion.audit_id,
@@ -110,9 +109,9 @@ def write_new_pages(
             )
             pages.append(page)
 
-    paths = [folder / page.file_name for page in pages]
+    paths = [request.folder / page.file_name for page in pages]
     contents = _contents(pages, shown, guideline(study), view.run, task)
-    write_all(paths, contents, lambda: add_pages(study, sender, pages, handovers))
+    write_all(paths, contents, lambda: add_pages(study, request.author, pages, handovers))
     without_a_page = [each.person for each in portions if not each.positions]
     notices = []
     if without_a_page:

@@ -11,7 +11,7 @@ from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted, excerpt
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.shares.sharing import Written
-from fine_gui.services.studies import Study
+from fine_gui.services.studies import Study, default_annotator
 from fine_gui.services.tasks import Task
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.session.changes import StudyChanges
@@ -63,6 +63,11 @@ class PagesDialog(FormDialog):
 
     def _choose_folder(self) -> None:
         choose_folder(self, "Folder for the pages", lambda path: self.folder.setText(str(path)))
+
+    def _sender(self) -> str:
+        """A login name, such as "root", would tell people nothing."""
+        name = self._context.workspace.annotator
+        return "" if name == default_annotator() else name
 
     def _chosen_folder(self) -> Path:
         written = self.folder.text().strip()

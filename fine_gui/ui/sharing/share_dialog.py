@@ -107,7 +107,8 @@ class ShareDialog(PagesDialog):
         request = ShareRequest(
             folder=self._chosen_folder(),
             people=self.people.names,
-            sender=self._context.workspace.annotator,
+            author=self._context.workspace.annotator,
+            sender=self._sender(),
             overlap=self._overlap,
             count=None if leaves_it_to_the_audit else self.count.value(),
         )

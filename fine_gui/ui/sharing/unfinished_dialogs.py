@@ -67,7 +67,8 @@ class HandOverDialog(PagesDialog):
         request = ShareRequest(
             folder=self._chosen_folder(),
             people=self.people.names,
-            sender=self._context.workspace.annotator,
+            author=self._context.workspace.annotator,
+            sender=self._sender(),
         )
         self._write(
             lambda study, view, task: handing_over.hand_over(study, view, person, request, task)
