@@ -4,6 +4,7 @@ A page is blind because these records have no place for a verdict, a score, an i
 another person's label. Only the study knows which answer a key stands for.
 """
 
+import unicodedata
 from dataclasses import dataclass
 
 from fine_gui.domain.labels import Label
@@ -15,6 +16,16 @@ RETURNED_VERSION = 1
 RETURNED_SUFFIX = ".labels.json"
 MOST_ITEMS_ON_A_PAGE = 1000  # neither a page nor a returned file may hold more
 LONGEST_NOTE = 2000  # characters
+_LONGEST_NAME = 40  # characters. At four bytes each, a file's name stays well under 255 bytes
+
+
+def name_for_a_file(person: str) -> str:
+    """Letters, marks and digits of any script stay. Each run of other signs becomes one hyphen."""
+    kept = (
+        sign if unicodedata.category(sign)[0] in "LMN" else " "
+        for sign in unicodedata.normalize("NFC", person)
+    )
+    return "-".join("".join(kept).split())[:_LONGEST_NAME].rstrip("-") or "page"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -73,6 +74,12 @@ def excerpt(text: str, length: int = 60) -> str:
 def counted(number: int, noun: str) -> str:
     """Write a number with its noun: "1 label" or "1,200 labels"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def joined_with_and(words: Sequence[str]) -> str:
+    """As in "legal, clinic and policy". There must be at least one."""
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def percent(share: float | None) -> str:

@@ -24,6 +24,7 @@ from fine_gui.domain.shares import (
     RETURNED_VERSION,
     LabellingPage,
     PageItem,
+    name_for_a_file,
 )
 from fine_gui.domain.text import sentence_case, storable, visible
 from fine_gui.paths import bundled
@@ -33,7 +34,6 @@ _SCRIPTS = ("text.js", "work.js", "files.js", "screens.js", "controls.js")
 _SPEAKERS = {"user": "User", "assistant": "AI", "system": "Instructions given to the AI"}
 _BULLET = re.compile(r"^• ", re.MULTILINE)
 _LINE_IN_CAPITALS = re.compile(r"^[A-Z][A-Z ]{2,40}$", re.MULTILINE)
-_LONGEST_NAME_IN_A_FILE_NAME = 40
 
 
 def labelling_page(page: LabellingPage) -> str:
@@ -125,7 +125,7 @@ def _page_data(page: LabellingPage) -> dict[str, object]:
 
 
 def _file_stem(page: LabellingPage) -> str:
-    name = "-".join(re.findall(r"\w+", page.person))[:_LONGEST_NAME_IN_A_FILE_NAME] or "my"
+    name = name_for_a_file(page.person)
     return f"{name}-part{page.part}" if page.parts > 1 else name
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fine_gui.domain.text import counted
+from fine_gui.domain.text import counted, joined_with_and
 from fine_gui.scoring.audit import Labels
 from fine_gui.scoring.waiting import Waiting, held_positions, waiting_for
 from fine_gui.services.audit.audit_states import AuditState
@@ -17,7 +17,7 @@ def whose_items(waiting: Waiting) -> str:
     if len(waiting.by_person) == 1:
         return f"{items} from {next(iter(waiting.by_person))}"
     people = [f"{person} ({count:,})" for person, count in waiting.by_person.items()]
-    return f"{items} from {_joined(people)}"
+    return f"{items} from {_first_few(people)}"
 
 
 def waiting_notices(state: AuditState, labels: Labels) -> list[str]:
@@ -43,12 +43,12 @@ def _behind_sentence(waiting: Waiting) -> str:
     if waiting.behind == 1:
         saved = "1 label is saved, and counts"
     if waiting.held_up_by:
-        return f"{saved} once the earlier items from {_joined(waiting.held_up_by)} are labelled."
+        return f"{saved} once the earlier items from {_first_few(waiting.held_up_by)} are labelled."
     return f"{saved} once some earlier items are labelled. Those are dealt or shared next."
 
 
 def _unused_sentence(waiting: Waiting) -> str:
-    whose = f" from {_joined(waiting.held_up_by)}" if waiting.held_up_by else ""
+    whose = f" from {_first_few(waiting.held_up_by)}" if waiting.held_up_by else ""
     return (
         f"The audit reached its goal without {counted(waiting.behind, 'saved label')}, which will "
         f"join its sample if some earlier items{whose} are labelled."
@@ -73,8 +73,7 @@ def waiting_report(state: AuditState, labels: Labels) -> dict[str, Any]:
     return {"waiting_for": {} if has_ended else waiting.by_person, "labels_waiting": waiting.behind}
 
 
-def _joined(names: Sequence[str]) -> str:
+def _first_few(names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMES:
         names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} others"]
-    *first, last = names
-    return f"{', '.join(first)} and {last}" if first else last
+    return joined_with_and(names)

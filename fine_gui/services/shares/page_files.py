@@ -9,18 +9,8 @@ from pathlib import Path
 from uuid import uuid4
 
 from fine_gui.domain.errors import FineError
+from fine_gui.domain.shares import name_for_a_file
 from fine_gui.formats.files import make_folder
-
-_LONGEST_NAME = 40  # characters. At four bytes each, a file's name stays well under 255 bytes
-
-
-def name_for_a_file(person: str) -> str:
-    """Letters, marks and digits of any script stay. Each run of other signs becomes one hyphen."""
-    kept = (
-        sign if unicodedata.category(sign)[0] in "LMN" else " "
-        for sign in unicodedata.normalize("NFC", person)
-    )
-    return "-".join("".join(kept).split())[:_LONGEST_NAME].rstrip("-") or "page"
 
 
 def require_writable_folder(folder: Path) -> None:

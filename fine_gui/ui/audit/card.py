@@ -15,7 +15,7 @@ from fine_gui.services.scores.audit_summaries import AuditSummary
 from fine_gui.ui.audit.range_bar import RangeBar
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.sharing.actions import offer_to_share
-from fine_gui.ui.sharing.sources import audit_under_way
+from fine_gui.ui.sharing.sources import next_items_of_audit
 from fine_gui.ui.widgets.basic import MARGIN, STRETCH, Text, button, column, set_tone, tip
 from fine_gui.ui.widgets.fitting import ScrollingPage
 from fine_gui.ui.widgets.flow import Flow
@@ -42,7 +42,7 @@ def next_step_buttons(context: WindowContext) -> tuple[QPushButton, QPushButton,
 def share_audit(
     context: WindowContext, audit: Audit, on_shared: Callable[[], object] = lambda: None
 ) -> None:
-    offer_to_share(context, partial(audit_under_way, audit_id=audit.first_id), on_shared)
+    offer_to_share(context, partial(next_items_of_audit, audit_id=audit.first_id), on_shared)
 
 
 class CentredPage(ScrollingPage):

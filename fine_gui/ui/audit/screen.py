@@ -25,7 +25,7 @@ from fine_gui.ui.audit.jobs import AuditJobs
 from fine_gui.ui.audit.preparing import PreparingPage
 from fine_gui.ui.audit.progress import AuditProgress
 from fine_gui.ui.audit.setup import AuditSetup
-from fine_gui.ui.audit.under_way import audit_under_way, forget_audit, remember_audit
+from fine_gui.ui.audit.under_way import forget_audit, remember_audit, remembered_audit
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.review.item_pane import ItemPane
 from fine_gui.ui.widgets.basic import GAP, STRETCH, button, column, frame, row
@@ -123,7 +123,7 @@ class AuditScreen(QStackedWidget):
     def _take_up(self) -> None:
         """Go on with this run's audit. One that is not blind waits until its screen is chosen."""
         view = self._workspace.view
-        under_way = audit_under_way(view.run.id) if view else None
+        under_way = remembered_audit(view.run.id) if view else None
         if under_way and (under_way.is_blind or self.isVisible()):
             self._load(under_way.audit_id, is_blind=under_way.is_blind)
 

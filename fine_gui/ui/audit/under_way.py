@@ -23,12 +23,12 @@ def forget_audit() -> None:
     remember(_SETTING, "")
 
 
-def audit_under_way(run_id: str) -> AuditUnderWay | None:
+def remembered_audit(run_id: str) -> AuditUnderWay | None:
     its_run_id, _, rest = recall(_SETTING).partition(" ")
     audit_id, _, kind = rest.partition(" ")
     return AuditUnderWay(audit_id, is_blind=kind != _NOT_BLIND) if its_run_id == run_id else None
 
 
 def has_blind_audit_under_way(run_id: str) -> bool:
-    under_way = audit_under_way(run_id)
+    under_way = remembered_audit(run_id)
     return under_way is not None and under_way.is_blind

@@ -68,7 +68,7 @@ def audit_or_list(study: Study, view: Snapshot, listed: Sequence[int], list_firs
     of_the_list = [_list_source(listed)] if listed else []
     try:
         if any(not state.is_void for state in audit_states(study, view)):
-            offer = audit_under_way(study, view)
+            offer = next_items_of_audit(study, view)
         else:
             offer = new_audit(view, NewAudit(usual_metric(view.scores), auditing.DEFAULT_GOAL))
     except FineError as reason:
@@ -80,7 +80,7 @@ def audit_or_list(study: Study, view: Snapshot, listed: Sequence[int], list_firs
     return Offer([*offer.sources, *of_the_list])
 
 
-def audit_under_way(study: Study, view: Snapshot, audit_id: str = "") -> Offer:
+def next_items_of_audit(study: Study, view: Snapshot, audit_id: str = "") -> Offer:
     count = items_to_share(study, view, audit_id)
     if not count:
         raise FineError(_ALL_OUT)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from fine_gui.domain.labels import Action, LabelEdit, LabelEvent, Picked, in_order
-from fine_gui.domain.text import counted, timestamp
+from fine_gui.domain.text import counted, joined_with_and, timestamp
 from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.label_files.matching import RunItems
@@ -37,16 +37,11 @@ class ReturnedChanges(Changes):
         names = list(dict.fromkeys(file.name for file in self.files))
         if len(names) > _FILES_NAMED:
             return f"{names[0]} and {counted(len(names) - 1, 'more file')}"
-        return _joined(names)
+        return joined_with_and(names)
 
     def whose_labels(self) -> str:
         people = list(dict.fromkeys(file.page.person for file in self.files))
-        return f"Blind labels by {_joined(people)}, for {self.run_names()}"
-
-
-def _joined(words: Sequence[str]) -> str:
-    *first, last = words
-    return f"{', '.join(first)} and {last}" if first else last
+        return f"Blind labels by {joined_with_and(people)}, for {self.run_names()}"
 
 
 def compare_returned(study: Study, files: Sequence[ReturnedFile], task: Task) -> ReturnedChanges:

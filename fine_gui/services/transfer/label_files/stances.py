@@ -9,7 +9,7 @@ from fine_gui.domain.imports import ImportedLabel
 from fine_gui.domain.label_carrying import stances
 from fine_gui.domain.label_resolving import resolve
 from fine_gui.domain.labels import Label, LabelEvent
-from fine_gui.domain.text import counted
+from fine_gui.domain.text import counted, joined_with_and
 from fine_gui.scoring.annotation_kinds import noun_for
 from fine_gui.scoring.votes import resolve_annotations
 from fine_gui.services.review.labelling import combined_note
@@ -93,8 +93,7 @@ def counted_parts(parts: Counter[str]) -> str:
     """As in “2 labels, 1 mark and 1 note”. The keys are those of `Said.parts`."""
     nouns = ["label", *sorted(parts.keys() - {"label", "note"}), "note"]
     named = [counted(parts[noun], noun) for noun in nouns if parts[noun]]
-    *first, last = named or ["0 labels"]
-    return f"{', '.join(first)} and {last}" if first else last
+    return joined_with_and(named or ["0 labels"])
 
 
 def past_states(history: Sequence[LabelEvent], answer_id: str) -> Iterator[Sequence[LabelEvent]]:
