@@ -192,6 +192,28 @@ def test_a_merge_settles_files_but_keeps_what_was_changed_in_the_study(
     assert (ask("label", third)["saved"], said()) == (1, {1: "unsafe", 2: "unsure"})
 
 
+def test_pages_go_out_and_come_back_on_a_server(page, cli, study, tmp_path, postgres_url, said):
+    def on_the_server(command, *flags):
+        result = cli(command, postgres_url, *flags)
+        assert result.status == 0, result.err
+        return result.out
+
+    on_the_server("merge", study)
+    earlier = page.send({1: "safe", 2: "safe"}, second=0.001)
+    on_the_server("label", page.send({1: "unsafe", 2: None}, {1: "见第二段"}, second=0.002))
+    cli("label", study, earlier)
+    on_the_server("merge", study)
+    assert said(postgres_url) == {1: "unsafe 见第二段"}
+
+    on_the_server("audit", "--budget", 6)
+    on_the_server("share", tmp_path, "--to", "clinic", "policy")
+    on_the_server("share", tmp_path, "--from", "policy", "--to", "research")
+    pages = [Page(tmp_path / f"labelling-{name}.html") for name in ("clinic", "research")]
+    files = [each.send(dict.fromkeys(each.keys, "safe")) for each in pages]
+    assert "The audit is finished" in on_the_server("label", *files)
+    assert "Took back 6 labels" in on_the_server("label", "--undo")
+
+
 def test_what_does_not_fit_is_refused_with_its_cause(page, cli, study, tmp_path, said):
     good = page.send({1: "safe"})
     table = tmp_path / "old.csv"
