@@ -229,9 +229,10 @@ def test_an_item_on_two_pages_is_taken_back_from_both(owner, cli, tmp_path, is_t
 
 
 def test_handing_over_says_when_no_audit_needs_the_items(owner, pages):
-    dealt = owner.ask("audit", "--restart", "--budget", 30, "--next", 30, "--seed", 2)["next"]
-    unwanted = set(owner.share("--from", "legal", "--to", "research")["research"]) - set(dealt)
-    assert f"No audit is waiting for {len(unwanted)} of those" in owner.written["notices"][1]
+    owner.ask("audit", "--restart", "--budget", 30, "--next", 30, "--seed", 2)
+    owner.share("--from", "legal", "--to", "research")
+    unwanted = 10 - owner.ask("audit")["waiting_for"].get("research", 0)
+    assert f"No audit is waiting for {unwanted} of those" in owner.written["notices"][1]
 
 
 def test_a_name_is_the_same_however_its_accent_is_stored(owner):

@@ -1,9 +1,9 @@
 """Works out what a person last said on their labelling pages, whatever the order of the files.
 
 Each browser keeps its own labels, and dates each change after the one before, even if its clock
-is wrong. So the entries of one browser can always be put in order. A browser that takes over another's
-labels from a saved file says which of them it has replaced, and those are erased. Only between two
-browsers that know nothing of each other's change do the clocks decide.
+is wrong. So the entries of one browser can always be put in order. A browser that takes over
+another's labels from a saved file says which of them it has replaced, and those are erased. Only
+between two browsers that know nothing of each other's change do the clocks decide.
 """
 
 from collections import defaultdict
