@@ -10,6 +10,7 @@ from fine_gui.reports.document import Mood
 from fine_gui.reports.markup import brief_web_page
 from fine_gui.reports.pdf.brief_charts import SMALL_SIZE
 from fine_gui.reports.pdf.brief_page import fit_brief
+from fine_gui.reports.pdf.searchable_text import with_searchable_text
 from fine_gui.reports.pdf.writing import write_brief_pdf
 from fine_gui.reports.story import StoryPart
 
@@ -109,6 +110,12 @@ def test_the_fullest_brief_is_one_page_with_all_its_text(filler, tmp_path, qapp)
     assert [text for text in texts if without_spaces(text) not in printed] == []
     assert "NOTES" not in printed
     assert not page.images
+
+
+def test_a_pdf_names_a_character_and_not_the_radical_that_looks_like_it():
+    pdf = "(<2F3F>) 1 beginbfrange\n<2F00> <2F02> [<52A9> <{:X}> <{:X}> ]\nendbfrange"
+    mended = with_searchable_text(pdf.format(0x2F3F, 0x2ED3).encode())
+    assert mended.decode() == pdf.format(*map(ord, "手长"))
 
 
 def test_the_fullest_brief_fits_and_can_be_read(qapp):

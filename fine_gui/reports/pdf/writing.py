@@ -22,6 +22,7 @@ from fine_gui.reports.document import Document, Mood
 from fine_gui.reports.pdf.brief_page import fit_brief
 from fine_gui.reports.pdf.flowing_text import laid_out
 from fine_gui.reports.pdf.fonts import report_font
+from fine_gui.reports.pdf.searchable_text import with_searchable_text
 from fine_gui.reports.story import Story
 
 _FOOTER_HEIGHT = 24
@@ -38,7 +39,7 @@ def write_brief_pdf(story: Story, path: Path) -> None:
         brief.draw(painter)
     finally:
         painter.end()
-    path.write_bytes(pages.data().data())
+    path.write_bytes(with_searchable_text(bytes(pages.data().data())))
 
 
 def write_pdf(
@@ -64,7 +65,7 @@ def write_pdf(
             _draw_footer(painter, page, document.title, f"{number + 1} of {page_count}")
     finally:
         painter.end()
-    path.write_bytes(pages.data().data())
+    path.write_bytes(with_searchable_text(bytes(pages.data().data())))
 
 
 def _writer(pages: QBuffer, title: str) -> QPdfWriter:
