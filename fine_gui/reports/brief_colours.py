@@ -32,12 +32,20 @@ _DOTS = {
 class DotLook(NamedTuple):
     colour: str
     is_hollow: bool
+    is_square: bool
 
 
 def dot_looks(groups: Sequence[DotGroup]) -> list[DotLook]:
-    """One for each group. Of two groups with one mood, the later is hollow."""
+    """One for each group. They differ in shape too, for those who cannot tell colours apart."""
     moods = [group.mood for group in groups]
-    return [DotLook(_DOTS[mood], mood in moods[:number]) for number, mood in enumerate(moods)]
+    return [
+        DotLook(
+            colour=_DOTS[mood],
+            is_hollow=mood is Mood.WARNING or mood in moods[:number],
+            is_square=mood is Mood.BAD or mood in moods[:number],
+        )
+        for number, mood in enumerate(moods)
+    ]
 
 
 def hundred_dots(groups: Sequence[DotGroup]) -> list[DotLook]:

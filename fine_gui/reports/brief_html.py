@@ -76,6 +76,8 @@ def _key_figure(figure: KeyFigure) -> str:
 
 def _dot(look: DotLook) -> str:
     classes = "dot hollow" if look.is_hollow else "dot"
+    if look.is_square:
+        classes += " square"
     return f'<span class="{classes}" style="color: {look.colour}"></span>'
 
 

@@ -50,7 +50,11 @@ def _legend_line(group: DotGroup, look: DotLook, text_size: int) -> Part:
 def _draw_dot(painter: QPainter, x: float, y: float, look: DotLook) -> None:
     painter.setPen(QPen(QColor(look.colour), 1.3))
     painter.setBrush(QColor("white" if look.is_hollow else look.colour))
-    painter.drawEllipse(QPointF(x, y), _DOT_RADIUS, _DOT_RADIUS)
+    if look.is_square:
+        half = 0.9 * _DOT_RADIUS
+        painter.drawRect(QRectF(x - half, y - half, 2 * half, 2 * half))
+    else:
+        painter.drawEllipse(QPointF(x, y), _DOT_RADIUS, _DOT_RADIUS)
 
 
 def bar_table(chart: BarChart) -> Part:
