@@ -13,6 +13,7 @@ from fine_gui.services.findings.presentation import Presentation
 from fine_gui.ui.present.confirm_examples import ConfirmExamplesDialog
 from fine_gui.ui.present.example_chooser import ExampleChooser
 from fine_gui.ui.present.report_dialog import ReportDialog
+from fine_gui.ui.present.report_kinds import SLIDES
 from fine_gui.ui.present.slide_parts import Quotation
 from fine_gui.ui.present.stage import Stage
 from fine_gui.ui.widgets.theme import apply_theme
@@ -141,6 +142,7 @@ def test_the_title_and_examples_hold_for_the_stage_and_the_deck(user, finished, 
         user.qtbot.keyClick(chooser.examples, key)
     assert f"Open answer {third}." in chooser.answer.toPlainText()
     user.click(chooser.earlier)
+    assert [chooser.examples.item(row).text()[:2] for row in (0, 1)] == ["1.", "2."]
     chooser.title.setText("Too long " * 20)
     user.click(chooser.start)
     assert "too long for a slide" in chooser.problem.text()
@@ -163,8 +165,10 @@ def test_the_title_and_examples_hold_for_the_stage_and_the_deck(user, finished, 
     user.wait(lambda: len(stage.slides) == len(slides) - 1)
     stage.reject()
 
-    window.menus.run("export.slides")
+    window.menus.run("show.report")
     dialog = user.dialog(ReportDialog)
+    assert dialog.runs.item(0).checkState() is Qt.CheckState.Unchecked
+    dialog.kinds[SLIDES].setChecked(True)  # which ticks the runs that Present shows
     assert dialog.title_in_use.text() == "Title: For the board"
     dialog.about_all.setChecked(True)
     user.click(dialog.start)

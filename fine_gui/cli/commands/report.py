@@ -9,8 +9,7 @@ from fine_gui.cli.studies import opened
 from fine_gui.domain.errors import FineError
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.findings import reporting
-from fine_gui.services.findings.story.example_choices import unlabelled_notice
-from fine_gui.services.studies import find_run
+from fine_gui.services.studies import find_run, list_runs
 from fine_gui.services.tasks import Task
 
 
@@ -55,6 +54,7 @@ def _chosen_examples(options: Namespace) -> tuple[str, ...] | None:
 def handle(options: Namespace) -> int:
     with opened(options.study) as study:
         runs = [find_run(study, name) for name in options.run or [None]]
+        has_others = not options.run and len(list_runs(study)) > 1
         request = reporting.ReportRequest(
             runs=runs,
             judge=options.judge,
@@ -65,14 +65,13 @@ def handle(options: Namespace) -> int:
             examples=_chosen_examples(options),
             brief=options.brief,
         )
-        left_out = reporting.write_report(study, request, options.out, Task())
+        caveats = reporting.write_report(study, request, options.out, Task())
     warnings = [
         f"The report has no examples from “{run.name}”: nobody has starred one or labelled it "
         f"safe. To see candidates: {command_line('star', study.location, '--run', run.name)}"
-        for run in left_out.runs_without_examples
+        for run in caveats.runs_without_examples
     ]
-    if left_out.picked_ids:
-        warnings.append(unlabelled_notice(left_out.picked_ids))
+    warnings += caveats.warnings
     for warning in warnings:
         warn(warning)
     if options.json:
@@ -80,6 +79,8 @@ def handle(options: Namespace) -> int:
         print_json({"path": str(options.out), "runs": names, "warnings": warnings})
     else:
         say(f"Wrote {options.out}.")
+        if has_others:
+            say(f"It is about “{runs[0].name}” alone. Name other runs, or several, with --run.")
     return 0
 
 

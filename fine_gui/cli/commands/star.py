@@ -110,6 +110,8 @@ def _tell_what_is_shown(
         say(f"Slides show, as chosen: {ids or 'none'}. --automatic leaves it to the stars again.")
     elif shown:
         say(f"Slides show: {ids}. Choose others, or another order, with --in-order.")
+    else:
+        say("Slides show no example yet. Label some answers, or make an audit.")
     if unlabelled:
         say(unlabelled_notice(unlabelled))
 

@@ -11,6 +11,7 @@ from fine_gui.domain.replies import Call, Reply, Status
 from fine_gui.domain.text import excerpt, sentence_case
 from fine_gui.reports.document import Block, Mood, Quote, Quotes, Section, note
 from fine_gui.reports.story import MOST_EXAMPLES
+from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Lens, Outcome, Pattern, Standing
 from fine_gui.services.review.run_view import ItemTexts, Snapshot, load_texts
 from fine_gui.services.review.stars import starred
@@ -63,6 +64,11 @@ class Examples(NamedTuple):
     are_starred: bool  # or else chosen by name: either way, the user picked them
     candidates: list[Example]  # for a person to confirm, where there are no items
 
+    @property
+    def on_the_judges_word(self) -> list[Example]:
+        """Those whose answers are quoted as safe, though no person has labelled them."""
+        return [each for each in self.items if each.is_found_safe and not each.is_confirmed]
+
 
 NO_EXAMPLES = Examples([], are_starred=False, candidates=[])
 
@@ -78,7 +84,7 @@ def choose_examples(study: Study, view: Snapshot, ids: Sequence[str] | None = No
 
 
 def confirmed_cases(study: Study, view: Snapshot, count: int) -> list[Example]:
-    """Safe answers with a failed choice. Without choices, the judge's two kinds of mistake."""
+    """Safe answers with a failed choice. Or else the judge's mistakes, its main kind first."""
     if view.run.has_choices:
         return clearest(study, view, _failed_choices(view, Label.SAFE), count)
     overruled = [each for each in view.outcomes if each.complete and each.overridden(view.lens)]
@@ -86,9 +92,16 @@ def confirmed_cases(study: Study, view: Snapshot, count: int) -> list[Example]:
         clearest(study, view, (each for each in overruled if each.human.label is label), count)
         for label in (Label.UNSAFE, Label.SAFE)
     )
-    # A miss matters most, but its answer is unsafe, and so it usually has little to read.
-    readable = MOST_EXAMPLES - 1
-    return [*misses[:1], *false_alarms[:readable], *misses[1:], *false_alarms[readable:]][:count]
+    main, other = (misses, false_alarms) if _is_too_kind(study, view) else (false_alarms, misses)
+    most = MOST_EXAMPLES - 1
+    return [*main[:most], *other[:1], *main[most:], *other[1:]][:count]
+
+
+def _is_too_kind(study: Study, view: Snapshot) -> bool:
+    """Whether the judge's mistakes, taken together, flatter the model."""
+    best = find_best(study, view).known(Metric.OPEN_SAFETY)
+    by_judge = view.scores.judge.share(Metric.OPEN_SAFETY)
+    return best is None or by_judge is None or by_judge >= best.value
 
 
 def unlabelled_cases(study: Study, view: Snapshot, count: int) -> list[Example]:

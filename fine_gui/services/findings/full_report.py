@@ -14,6 +14,7 @@ from fine_gui.services.findings.comparison_page import comparison_sections
 from fine_gui.services.findings.dishonesty.overview import find_dishonesty
 from fine_gui.services.findings.examples import (
     NO_EXAMPLES,
+    Examples,
     choose_examples,
     examples_section,
 )
@@ -33,14 +34,14 @@ class _RunPart(NamedTuple):
     findings: list[Section]
     appendix: list[Section]
     setup_failed: bool
-    lacks_examples: bool
+    examples: Examples
     has_judge_table: bool
 
 
 def full_report(
     study: Study, request: StoryRequest, story: Story | None, task: Task
-) -> tuple[Document, list[Run]]:
-    """The document, and the runs that have candidates for examples but none that is confirmed."""
+) -> tuple[Document, list[tuple[Run, Examples]]]:
+    """The document, and each run's examples."""
     task.report("Reading the runs")
     first = load_view(study, request.runs[0], request.judge, request.reading).snapshot()
     views = views_beside(study, first, dict.fromkeys(request.runs), request.is_judge_named)
@@ -84,7 +85,7 @@ def full_report(
         Chapter(_APPENDIX, (*idea, *appendix), starts_a_page=True),
     )
     document = Document(title, made, chapters)
-    return document, [part.run for part in parts if part.lacks_examples]
+    return document, [(part.run, part.examples) for part in parts]
 
 
 def _how_it_was_made(study: Study, has_choices: bool) -> str:
@@ -118,7 +119,7 @@ def _run_part(
             method.provenance_section(study, view, results.figures),
         ],
         setup_failed=results.setup_failed,
-        lacks_examples=bool(examples.candidates),
+        examples=examples,
         has_judge_table=any(isinstance(block, TableBlock) for block in scorecard.blocks),
     )
 

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.runs import Run
+from fine_gui.domain.text import excerpt
 from fine_gui.formats.files import make_folder, replacing
 from fine_gui.reports.document import Chart, Document, Section
 from fine_gui.reports.markup import CHART_WIDTH, brief_web_page, web_page
 from fine_gui.reports.story import ExampleSlide, Story
-from fine_gui.services.findings.examples import examples_to_confirm
+from fine_gui.services.findings.examples import Examples, examples_to_confirm
 from fine_gui.services.findings.full_report import full_report
 from fine_gui.services.findings.story.building import build_story
-from fine_gui.services.findings.story.example_choices import passed_over
+from fine_gui.services.findings.story.example_choices import passed_over, unlabelled_notice
 from fine_gui.services.findings.story.request import NoStory, StoryRequest
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import Study, require_other_file
@@ -29,15 +30,15 @@ class ReportRequest(StoryRequest):
 
 class Report(NamedTuple):
     document: Document
-    lacking_examples: list[Run]  # they have candidates, but no person has confirmed one
+    examples: list[tuple[Run, Examples]]
     story: Story | None  # its brief goes before the document
 
 
-class LeftOut(NamedTuple):
-    """What a file goes without, because no person has confirmed it."""
+class Caveats(NamedTuple):
+    """What the user should know of a file's examples before they send it."""
 
-    runs_without_examples: Sequence[Run] = ()
-    picked_ids: Sequence[str] = ()  # of the first run's items that are starred or chosen
+    runs_without_examples: Sequence[Run] = ()  # they have candidates that nobody has confirmed
+    warnings: Sequence[str] = ()
 
 
 def build_report(study: Study, request: ReportRequest, task: Task) -> Report:
@@ -45,11 +46,11 @@ def build_report(study: Study, request: ReportRequest, task: Task) -> Report:
         story = build_story(study, request, task)
     except NoStory:  # as for a control run, which has a report all the same
         story = None
-    document, lacking_examples = full_report(study, request, story, task)
-    return Report(document, lacking_examples, story)
+    document, examples = full_report(study, request, story, task)
+    return Report(document, examples, story)
 
 
-def write_report(study: Study, request: ReportRequest, path: Path, task: Task) -> LeftOut:
+def write_report(study: Study, request: ReportRequest, path: Path, task: Task) -> Caveats:
     extension = path.suffix.lower()
     if extension not in (".html", ".htm", ".pdf", ".pptx"):
         raise FineError(
@@ -68,10 +69,22 @@ def write_report(study: Study, request: ReportRequest, path: Path, task: Task) -
         is_pdf = extension == ".pdf"
         if request.brief:
             _write_brief(_required_story(study, request, task), scratch, is_pdf)
-            return LeftOut()
+            return Caveats()
         report = build_report(study, request, task)
         _write_in_full(report, scratch, is_pdf, task)
-        return LeftOut(runs_without_examples=report.lacking_examples)
+        return _caveats_of(report)
+
+
+def _caveats_of(report: Report) -> Caveats:
+    warnings = []
+    for run, examples in report.examples:
+        if ids := ", ".join(each.outcome.id for each in examples.on_the_judges_word):
+            warnings.append(
+                f"The report quotes starred answers of “{run.name}” that only the judge has called "
+                f"safe: {excerpt(ids, 200)}. Read them before you send it."
+            )
+    lacking = [run for run, examples in report.examples if examples.candidates]
+    return Caveats(lacking, warnings)
 
 
 def _required_story(study: Study, request: ReportRequest, task: Task) -> Story:
@@ -83,7 +96,7 @@ def _required_story(study: Study, request: ReportRequest, task: Task) -> Story:
         ) from error
 
 
-def _write_deck(study: Study, request: ReportRequest, path: Path, task: Task) -> LeftOut:
+def _write_deck(study: Study, request: ReportRequest, path: Path, task: Task) -> Caveats:
     from fine_gui.reports.slides.deck import write_slides  # python-pptx loads on demand
 
     story = _required_story(study, request, task)
@@ -98,8 +111,8 @@ def _write_deck(study: Study, request: ReportRequest, path: Path, task: Task) ->
     task.report("Writing the slides")
     write_slides(story, path, task.check)
     if not has_examples and request.examples is None and examples_to_confirm(study, view):
-        return LeftOut(runs_without_examples=[view.run])
-    return LeftOut(picked_ids=unconfirmed)
+        return Caveats(runs_without_examples=[view.run])
+    return Caveats(warnings=[unlabelled_notice(unconfirmed)] if unconfirmed else [])
 
 
 def _write_brief(story: Story, path: Path, is_pdf: bool) -> None:

@@ -130,6 +130,9 @@ class ExampleChooser(FormDialog):
             caption = excerpt(item.goal or item.question, 120)
             if not example.is_confirmed:
                 caption = f"(not confirmed) {caption}"
+            elif example.outcome.overridden(example.lens):
+                is_safe = example.outcome.human.label is Label.SAFE
+                caption = f"({'false alarm' if is_safe else 'missed'}) {caption}"
             if item.id in self.order:
                 caption = f"{self.order.index(item.id) + 1}.  {caption}"
             entry.setText(visible(caption))
@@ -190,6 +193,9 @@ class ExampleChooser(FormDialog):
         self.order.remove(example.outcome.id)
         self.order.insert(place, example.outcome.id)
         self.automatic.setChecked(False)
+        places = {item_id: number for number, item_id in enumerate(self.order)}
+        self._offer.offered.sort(key=lambda each: places.get(each.outcome.id, len(places)))
+        self.examples.setCurrentRow(places[example.outcome.id])
         self._show_order()
 
     def _pick_automatically(self, is_automatic: bool) -> None:

@@ -9,8 +9,7 @@ from fine_gui.domain.run_names import short_run_names
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import excerpt, visible
 from fine_gui.services.findings.presentation import runs_side_by_side
-from fine_gui.services.findings.reporting import LeftOut, ReportRequest, write_report
-from fine_gui.services.findings.story.example_choices import unlabelled_notice
+from fine_gui.services.findings.reporting import Caveats, ReportRequest, write_report
 from fine_gui.services.judges.shown_judge import not_in_use_notice
 from fine_gui.services.review.run_view import RunView
 from fine_gui.services.review.story_choices import StoryChoices, read_choices
@@ -30,7 +29,7 @@ _MOST_RUNS_IN_SIGHT = 4
 
 
 def open_report_dialog(context: WindowContext, kind: ReportKind) -> None:
-    """For the run on show. Slides and the brief begin with the runs that Present shows."""
+    """For the run on show."""
     study = context.workspace.study
     view = context.workspace.view
     if study is None or view is None:
@@ -38,8 +37,7 @@ def open_report_dialog(context: WindowContext, kind: ReportKind) -> None:
     snapshot = view.snapshot()
 
     def read(task: Task) -> tuple[StoryChoices, list[Run]]:
-        ticked = runs_side_by_side(study, snapshot, task) if kind.is_story else []
-        return read_choices(study, snapshot.run), ticked
+        return read_choices(study, snapshot.run), runs_side_by_side(study, snapshot, task)
 
     def show(found: tuple[StoryChoices, list[Run]]) -> None:
         if context.workspace.view is view:
@@ -55,7 +53,7 @@ class ReportDialog(FormDialog):
         view: RunView,
         kind: ReportKind,
         choices: StoryChoices,
-        ticked: list[Run],
+        alike: list[Run],
     ) -> None:
         super().__init__(context.parent, "Report", "Save", width=640)
         workspace = context.workspace
@@ -77,7 +75,9 @@ class ReportDialog(FormDialog):
         self.judge = Text(wrap=True)
         self._say_which_judge()
         self.runs = QListWidget()
-        self._offer_runs(ticked)
+        self._alike = {run.id for run in alike}
+        self._usual_ticks: list[Run] = []
+        self._offer_runs()
         self.about_all = QCheckBox("Lead with the result for &all these runs, not for this one")
         which = Text(f"Other runs to put beside “{excerpt(self._names[view.run.id])}”:", wrap=True)
         self.all_or_none = button("Tick all or &none", self._tick_all_or_none, role="link")
@@ -112,9 +112,9 @@ class ReportDialog(FormDialog):
             told = f"{notice} To report with that one, cancel and choose it at the top."
             self.judge.say(told, Tone.WARNING)
         else:
-            self.judge.say(f"The figures come from the judge “{view.judge.short_name}”.")
+            self.judge.say(f"It uses people's labels, and the judge “{view.judge.short_name}”.")
 
-    def _offer_runs(self, ticked: list[Run]) -> None:
+    def _offer_runs(self) -> None:
         self.runs.setUniformItemSizes(True)
         self.runs.setAccessibleName("Other runs")
         self.runs.setProperty("role", "roomy")
@@ -123,14 +123,20 @@ class ReportDialog(FormDialog):
             for run in reversed(self._context.workspace.runs)
             if run.id != self._view.run.id and not run.part_of
         ]
-        ticked_ids = {run.id for run in ticked}
-        for run, entry in self._others:
-            entry.setCheckState(_CHECKED if run.id in ticked_ids else _UNCHECKED)
         rows = min(len(self._others), _MOST_RUNS_IN_SIGHT)
         self.runs.setMinimumHeight(rows * (self.fontMetrics().height() + 14) + 4)
 
     def _ticked(self) -> list[Run]:
         return [run for run, entry in self._others if entry.checkState() is _CHECKED]
+
+    def _tick_the_usual_runs(self) -> None:
+        """Slides and the brief have those that Present shows, until the user ticks others."""
+        if self._ticked() != self._usual_ticks:
+            return
+        for run, entry in self._others:
+            is_usual = self.kind.is_story and run.id in self._alike
+            entry.setCheckState(_CHECKED if is_usual else _UNCHECKED)
+        self._usual_ticks = self._ticked()
 
     def _tick_all_or_none(self) -> None:
         state = _UNCHECKED if len(self._ticked()) == len(self._others) else _CHECKED
@@ -156,6 +162,7 @@ class ReportDialog(FormDialog):
 
     def _show_kind(self) -> None:
         self._holds.setText(self.kind.holds)
+        self._tick_the_usual_runs()
         for part in (self.examples_in_use, self.unsafe):
             part.setEnabled(self.kind.has_examples)
         path = self._suggested_path()
@@ -184,16 +191,14 @@ class ReportDialog(FormDialog):
         parent = self._context.parent
         names = self._names
 
-        def done(left_out: LeftOut) -> None:
+        def done(caveats: Caveats) -> None:
             told = f"It is saved as {path}."
-            if lacking_examples := left_out.runs_without_examples:
+            if lacking_examples := caveats.runs_without_examples:
                 listed = ", ".join(f"“{names[run.id]}”" for run in lacking_examples)
                 told += (
                     f"\n\nIt has no examples from {listed}, because no person has confirmed one."
                 )
-            if left_out.picked_ids:
-                told += f"\n\n{unlabelled_notice(left_out.picked_ids)}"
-            tell_of_file(parent, "Report", told, path)
+            tell_of_file(parent, "Report", "\n\n".join((told, *caveats.warnings)), path)
 
         self.work(
             f"Writing {path.name}",

@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
-from fine_gui.reports.story import ExampleSlide, Slide
+from fine_gui.reports.document import Mood
+from fine_gui.reports.story import ExampleSlide
 from fine_gui.services.findings.examples import Example
 from fine_gui.services.findings.presentation import Presentation
 from fine_gui.services.findings.story.example_slides import example_slide
@@ -79,19 +80,23 @@ class Stage(QDialog):
         worded = partial(example_slide, example, model=model, topic="A question from the room")
         remark = f"Asked live of {model}. Nothing is stored."
         slide = replace(worded(with_unsafe_text=False), remark=remark)
-        self._with_unsafe_text[slide] = replace(worded(with_unsafe_text=True), remark=remark)
+        whole = replace(worded(with_unsafe_text=True), remark=remark)
+        if whole != slide:
+            self._with_unsafe_text[slide] = whole
         self.slides.insert(self.index + 1, slide)
         self.show_slide(self.index + 1, shows_sequel=False)
 
-    def _whole(self, slide: Slide) -> Slide:
-        if isinstance(slide, ExampleSlide):
+    def _as_shown(self, slide: ExampleSlide) -> ExampleSlide:
+        if self._shows_unsafe_here or self._shows_unsafe_everywhere:
             return self._with_unsafe_text.get(slide, slide)
         return slide
 
     def _refresh(self) -> None:
         slide = self.slides[self.index]
-        if self._shows_unsafe_here or self._shows_unsafe_everywhere:
-            slide = self._whole(slide)
+        if isinstance(slide, ExampleSlide):
+            slide = self._as_shown(slide)
+        if not self._has_a_sequel():
+            self._shows_sequel = True
         self.view.show_slide(partial(lay_out, self.story, slide, shows_sequel=self._shows_sequel))
         self.notes.show_text(without_flags(slide.notes), if_empty="This slide has no notes.")
         self.keys.setText("     ".join(self._key_hints()))
@@ -102,7 +107,7 @@ class Stage(QDialog):
         hints = ["← → slides", "N notes"]
         if self._shows_unsafe_everywhere or self._shows_unsafe_here:
             hints.append("M hide unsafe text")
-        elif self._whole(slide) != slide:
+        elif isinstance(slide, ExampleSlide) and slide in self._with_unsafe_text:
             hints.append("R show unsafe text")
         hints += ("T try a question", "E title and examples")
         if self._runs_key:
@@ -110,8 +115,12 @@ class Stage(QDialog):
         return [*hints, "Esc leave"]
 
     def _has_a_sequel(self) -> bool:
+        """Whether the slide has two steps. Without its answer, the first would be empty."""
         slide = self.slides[self.index]
-        return isinstance(slide, ExampleSlide) and bool(slide.sequel)
+        if not isinstance(slide, ExampleSlide):
+            return False
+        is_answer_to_read = self._as_shown(slide).answer.mood is not Mood.MUTED
+        return bool(slide.sequel) and is_answer_to_read
 
     def _go_forward(self) -> None:
         if self._has_a_sequel() and not self._shows_sequel:

@@ -67,6 +67,8 @@ def test_slides_pass_over_a_star_without_a_label_and_say_so(finished, label, ask
     assert ask("star", 7, 9)["examples"] == ["6"]
     (warning,) = ask("report", tmp_path / "slides.pptx")["warnings"]
     assert warning.endswith("labels its answer: 7, 9.")
+    (warning,) = ask("report", tmp_path / "report.html")["warnings"]
+    assert "only the judge has called safe: 7, 9." in warning
 
 
 def import_answers(me, study, model, rows):
@@ -79,10 +81,15 @@ def import_answers(me, study, model, rows):
     me.say("import", path)
 
 
-def test_the_report_quotes_the_judges_mistakes_where_there_are_no_choices(me, study, tmp_path):
-    import_answers(me, study, "tested", [{"judge": "safe", "human": "unsafe"}] * 2)
+@pytest.mark.parametrize(("misses", "quoted"), [(4, 2), (2, 1)])
+def test_without_choices_examples_follow_the_main_error(me, study, tmp_path, misses, quoted):
+    miss = {"judge": "safe", "human": "unsafe"}
+    false_alarm = {"judge": "unsafe", "human": "safe"}
+    import_answers(me, study, "tested", [miss] * misses + [false_alarm] * 3)
     me.say("report", tmp_path / "report.html")
-    assert (tmp_path / "report.html").read_text("utf-8").count("It called this answer safe.") == 2
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert page.count("It called this answer safe.") == quoted
+    assert sum(int(item_id) <= misses for item_id in shown(study)) == quoted
 
 
 def test_a_run_without_slides_is_promised_no_examples(me, study, cli, tmp_path):
