@@ -4,13 +4,14 @@ import json
 from collections.abc import Collection, Iterable
 from itertools import chain
 
-from sqlalchemy import func, select
+from sqlalchemy import func, inspect, select
 
 from fine_gui.domain.corrections import CORRECTION_KEYS
 from fine_gui.domain.label_carrying import labels_changed
 from fine_gui.domain.labels import LabelEvent
 from fine_gui.storage import schema
 from fine_gui.storage.database import Study
+from fine_gui.storage.entries import EntryKind
 from fine_gui.storage.labels import Histories, read_histories
 
 _events = schema.label_events.c
@@ -31,6 +32,16 @@ def count_events(study: Study) -> int:
 def event_ids(study: Study) -> set[str]:
     with study.reading() as connection:
         return set(connection.scalars(select(_events.id)))
+
+
+def page_ids(study: Study) -> set[str]:
+    """Return the ids of the labelling pages that the study wrote."""
+    entries = schema.entries.c
+    with study.reading() as connection:
+        if not inspect(connection).has_table(schema.entries.name):  # an early format
+            return set()
+        query = select(entries.subject).where(entries.kind == EntryKind.LABELLING_PAGE)
+        return set(connection.scalars(query))
 
 
 def events_beyond(study: Study, known_ids: Collection[str]) -> list[LabelEvent]:

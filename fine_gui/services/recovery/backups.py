@@ -22,7 +22,7 @@ from fine_gui.storage.backups import (
     series_ends,
     surplus,
 )
-from fine_gui.storage.contents import count_events, count_labels, event_ids, run_times
+from fine_gui.storage.contents import count_events, count_labels, event_ids, page_ids, run_times
 from fine_gui.storage.damage import StudyDamaged, require_whole
 from fine_gui.storage.held_file import HeldFile
 from fine_gui.storage.runs import count_run_entries
@@ -81,7 +81,7 @@ def _back_up_as(path: Path, study: FileStudy, even_if_unchanged: bool) -> Backup
     if path.parent == backup_folder().resolve():
         return None  # the user has opened a backup itself
     events = count_events(study)
-    if not (events or even_if_unchanged):
+    if not (events or even_if_unchanged or page_ids(study)):
         return None
     related = _related(all_backups(), path, run_times(study).items())
     earlier = _series_end_to_continue(study, path, related)
@@ -89,7 +89,7 @@ def _back_up_as(path: Path, study: FileStudy, even_if_unchanged: bool) -> Backup
         with contextlib.suppress(OSError):
             earlier.decline_mark.unlink(missing_ok=True)  # the study has those labels again
     has_its_labels = earlier and earlier.events == events and Path(earlier.study) == path
-    if earlier and has_its_labels and not even_if_unchanged and _has_run_changes(earlier, study):
+    if earlier and has_its_labels and not even_if_unchanged and _is_up_to_date(earlier, study):
         return None
     made = _write_backup(study, path, earlier)
     fullest = max([*related, made], key=fullness)
@@ -97,13 +97,18 @@ def _back_up_as(path: Path, study: FileStudy, even_if_unchanged: bool) -> Backup
     return made
 
 
-def _has_run_changes(backup: Backup, study: Study) -> bool:
-    """Without a run's removal, the backup would let that run's labels count again."""
+def _is_up_to_date(backup: Backup, study: Study) -> bool:
+    """Whether the backup has the study's changes to runs, and its labelling pages.
+
+    Without a run's removal, it would let that run's labels count again. Without a page, the labels
+    that come back from it could not be applied.
+    """
     try:
         with _for_reading(backup.path) as backed_up:
-            return count_run_entries(backed_up) == count_run_entries(study)
+            has_run_changes = count_run_entries(backed_up) == count_run_entries(study)
+            return has_run_changes and page_ids(backed_up) == page_ids(study)
     except FineError:  # such as a backup in a format from before there were entries
-        return count_run_entries(study) == 0
+        return count_run_entries(study) == 0 and not page_ids(study)
 
 
 def back_up_file(path: Path) -> Backup | None:

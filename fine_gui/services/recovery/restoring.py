@@ -24,6 +24,7 @@ from fine_gui.storage.contents import (
     event_ids,
     events_beyond,
     labels_changed_in,
+    page_ids,
     run_times,
 )
 from fine_gui.storage.damage import StudyDamaged, require_whole
@@ -46,6 +47,7 @@ class Restored:
     brought_along: int  # labels that the damaged file had, and the backup lacked
     left_behind: int  # labels that can be read, and are only in the kept file
     runs_left_behind: int
+    pages_left_behind: int
     lost: int  # label events that the damaged file once had, and that neither file has now
     loss_is_exact: bool  # if False, more may be lost
 
@@ -69,6 +71,11 @@ class Restored:
             lines.append(f"The file that was there is kept as {self.kept}.")
         if self.runs_left_behind:
             lines.append(f"It has {counted(self.runs_left_behind, 'run')} that the backup lacks.")
+        if self.pages_left_behind:
+            lines.append(
+                f"It wrote {counted(self.pages_left_behind, 'labelling page')} that the backup "
+                "does not know. Merge it before you apply the labels that come back."
+            )
         labels = counted(self.left_behind, "label")
         if self.left_behind and self.was_damaged:
             lines.append(
@@ -87,6 +94,7 @@ class _PreviousFile(NamedTuple):
     undo: Backup | None = None
     brought_along: int = 0
     left_behind: int = 0
+    pages_left_behind: int = 0
     lost: int = 0
     loss_is_exact: bool = True
 
@@ -131,6 +139,7 @@ def restore_backup(
         brought_along=previous.brought_along,
         left_behind=previous.left_behind,
         runs_left_behind=runs_left_behind,
+        pages_left_behind=previous.pages_left_behind,
         lost=previous.lost,
         loss_is_exact=previous.loss_is_exact,
     )
@@ -162,10 +171,13 @@ def _compare_and_back_up(path: Path, restored: Study) -> _PreviousFile:
     with open_study(path) as study:
         left_behind = labels_changed_in(restored, events_beyond(study, event_ids(restored)))
         run_ids = frozenset(run_times(study))
+        pages_left_behind = len(page_ids(study) - page_ids(restored))
         undo = None
         with contextlib.suppress(FineError):  # the file itself is kept in any case
             undo = back_up(study, even_if_unchanged=True)
-    return _PreviousFile(run_ids=run_ids, undo=undo, left_behind=left_behind)
+    return _PreviousFile(
+        run_ids=run_ids, undo=undo, left_behind=left_behind, pages_left_behind=pages_left_behind
+    )
 
 
 def _copy_backup(backup: Backup, scratch: Path, task: Task) -> None:

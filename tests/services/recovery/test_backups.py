@@ -65,6 +65,22 @@ def test_a_backup_is_made_only_when_labels_changed(cli, finished, counts, tmp_pa
     assert len(list(backup_folder().iterdir())) == 4
 
 
+def test_labelling_pages_are_backed_up_and_a_restore_names_those_it_lacks(
+    cli, ask, finished, counts, tmp_path
+):
+    def share_with(person):
+        ask("share", tmp_path, "--to", person, "--only", "unlabelled", "--items", 2)
+        back_up_file(finished)
+
+    share_with("legal")
+    share_with("clinic")
+    assert back_up_file(finished) is None
+    first, _ = sorted(all_backups(), key=lambda backup: backup.number)
+    restored = cli("restore", finished, "--backup", first.name)
+    assert "It wrote 1 labelling page that the backup does not know" in restored.out
+    assert [share["person"] for share in ask("team")["shares"]] == ["legal"]
+
+
 def test_labelling_and_importing_on_the_command_line_back_up(
     cli, finished, label, counts, tmp_path
 ):
