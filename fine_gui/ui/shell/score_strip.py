@@ -64,6 +64,7 @@ class ScoreStrip(QFrame):
         self.exceptions = FigureLine(role="muted")
         self._legend = QWidget()
         self._legend.setLayout(column(self.counts, self.exceptions, gap=0))
+        self._legend.setContentsMargins(GAP, 0, 0, 0)  # or it reads on from the last caption
         self._legend.setToolTip(tip(_WHAT_THE_COUNTS_MEAN))
         parts = (*self.tiles.values(), self._legend)
         for part in parts:
