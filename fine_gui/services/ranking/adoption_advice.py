@@ -42,7 +42,11 @@ def adoption_doubts(view: Snapshot, proofs: Sequence[ProofState], judge: Judge) 
         doubts.append(f"It is right more often, but misses more {view.run.words.unsafe} answers.")
     first = view.run.first_judge
     if not (doubts or won) and judge != first and gives_verdicts(view, first):
-        doubts.append(f"No test on fresh labels has shown that “{judge.short_name}” is better.")
+        other = first if in_use == judge else in_use
+        doubts.append(
+            f"No test on fresh labels has shown that “{judge.short_name}” is better than "
+            f"“{other.short_name}”."
+        )
     awaited = sum(each.awaits_verdict(judge.id) for each in view.outcomes)
     if awaited and judge.is_callable:
         doubts.append(f"It has not judged {counted(awaited, 'answer')}.")
