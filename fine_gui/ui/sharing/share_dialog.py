@@ -1,6 +1,6 @@
 """Asks who is to label what, and writes a labelling page for each of them."""
 
-from PySide6.QtWidgets import QSpinBox
+from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from fine_gui.services.shares.sharing import ShareRequest
 from fine_gui.ui.context import WindowContext
@@ -24,6 +24,7 @@ _OVERLAPS = (
     ("Half of the items go to everyone", 0.5),
     ("Every item goes to everyone", 1.0),
 )
+_NO_SENDER = "Your name, which the pages then show (optional)"
 _WHY_OVERLAP = "Items that everyone labels show how well people agree."
 
 
@@ -38,6 +39,7 @@ class ShareDialog(PagesDialog):
         self.count.setAccessibleName("How many items")
         self.overlap = Picker("Overlap")
         self.overlap.offer(_OVERLAPS)
+        self.send_to = QLineEdit(self._sender(), placeholderText=_NO_SENDER)
         self.remark = Text(wrap=True)
         self.remark.say(offer.remark, Tone.WARNING)
         self.outlook = Text(role="heading", wrap=True)
@@ -48,6 +50,7 @@ class ShareDialog(PagesDialog):
             ("What", self.what),
             ("How many", row(self.count, (self._about_count, 1))),
             ("Overlap", column(self.overlap, Text(_WHY_OVERLAP, "muted", wrap=True), gap=2)),
+            ("Labels go to", self.send_to),
             ("Folder", self._folder_row),
         )
         self.lay_out(Text(_WHAT_A_PAGE_IS, wrap=True), self.remark, fields, self.outlook, STRETCH)
@@ -108,7 +111,7 @@ class ShareDialog(PagesDialog):
             folder=self._chosen_folder(),
             people=self.people.names,
             author=self._context.workspace.annotator,
-            sender=self._sender(),
+            sender=self.send_to.text().strip(),
             overlap=self._overlap,
             count=None if leaves_it_to_the_audit else self.count.value(),
         )
