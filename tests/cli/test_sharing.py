@@ -257,6 +257,7 @@ def test_bad_requests_are_refused_with_their_cause(owner, tmp_path):
         "no audit under way": (folder, "--to", "legal"),
         "named twice": (folder, "--to", "legal", " legal "),
         "a name of their own": (folder, "--to", "m\u00e9decin", "me\u0301decin"),
+        "several names": (folder, "--to", "legal,clinic"),
         "name is empty": (folder, "--to", " "),
         "invisible": (folder, "--to", "le\u202egal"),
         "at least two": (folder, "--to", "legal", "--overlap", "0.2"),

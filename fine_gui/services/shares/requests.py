@@ -1,5 +1,6 @@
 """What a user asks for when they share items, and the limits on that."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from fine_gui.services.review.labelling import annotator_name
 MOST_PEOPLE = 50
 MOST_ITEMS = 10_000  # on all the pages that are written at once
 LONGEST_NAME = 100  # characters, of a person or a title
+# A pasted list may have a name on each line, and Chinese has commas of its own.
+BETWEEN_NAMES = re.compile("[,;\n，、；]")
 DEFAULT_TITLE = "Answers to label"  # a run's or a filter's name could hint at the verdicts
 
 
@@ -36,6 +39,11 @@ def checked(request: ShareRequest) -> ShareRequest:
         raise FineError(f"Name at most {MOST_PEOPLE} people at a time.")
     people = [_person(name) for name in request.people]
     for name in people:
+        if BETWEEN_NAMES.search(name):
+            raise FineError(
+                f"“{name}” looks like several names. Put only spaces between them, as in "
+                "--to legal clinic, and quotes round a name of several words."
+            )
         if sum(look_the_same(name, other) for other in people) > 1:
             raise FineError(f"“{name}” is named twice. Give each person a name of their own.")
     if not 0 <= request.overlap <= 1:

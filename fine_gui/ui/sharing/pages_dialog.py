@@ -1,6 +1,5 @@
 """What the dialogs that write labelling pages have in common."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted, excerpt
 from fine_gui.services.review.run_view import Snapshot
+from fine_gui.services.shares.requests import BETWEEN_NAMES
 from fine_gui.services.shares.sharing import Written
 from fine_gui.services.studies import Study, default_annotator
 from fine_gui.services.tasks import Task
@@ -38,8 +38,7 @@ class NamesField(QLineEdit):
 
     @property
     def names(self) -> list[str]:
-        """A pasted list may have a name on each line, and Chinese has commas of its own."""
-        names = (" ".join(part.split()) for part in re.split("[,;\n，、；]", self.text()))
+        names = (" ".join(part.split()) for part in BETWEEN_NAMES.split(self.text()))
         return [name for name in names if name]
 
 
