@@ -48,6 +48,7 @@ class LabellingPage:
     items: tuple[PageItem, ...]  # in the order in which they are to be labelled
     made_at: str = ""  # no label is dated before it, whatever the person's clock says
     sender: str = ""  # who gets the labels back
+    number: int = 1  # among all of this person's pages, so that their files have different names
     part: int = 1  # a large share is split into `parts` pages
     parts: int = 1
     safe_word: str = "safe"

@@ -114,7 +114,7 @@ def _page_data(page: LabellingPage) -> dict[str, object]:
             "title": visible(page.title),
             "person": visible(page.person),
             "sender": visible(page.sender) or "the person who sent you this page",
-            "part": f"Part {page.part} of {page.parts}" if page.parts > 1 else "",
+            "part": _which_page(page),
             "safe": sentence_case(page.safe_word),
             "unsafe": sentence_case(page.unsafe_word),
             "unsure": "Unsure",
@@ -124,8 +124,17 @@ def _page_data(page: LabellingPage) -> dict[str, object]:
     }
 
 
+def _which_page(page: LabellingPage) -> str:
+    part = f"Part {page.part} of {page.parts}" if page.parts > 1 else ""
+    if page.number > page.part:  # they have had pages before
+        return f"Page {page.number} ({part.lower()})" if part else f"Page {page.number}"
+    return part
+
+
 def _file_stem(page: LabellingPage) -> str:
     name = name_for_a_file(page.person)
+    if page.number > page.part:
+        return f"{name}-page{page.number}"
     return f"{name}-part{page.part}" if page.parts > 1 else name
 
 

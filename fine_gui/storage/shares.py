@@ -5,7 +5,7 @@ new items. A handover is an entry of its own, so those of two copies add up in a
 """
 
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -35,6 +35,7 @@ class StoredPage:
     title: str
     made_at: str
     audit_id: str  # the `first_id` of the audit that dealt its items; empty for a list
+    number: int  # among all of this person's pages in the study, from 1
     part: int
     parts: int
     file_name: str  # as it was first written
@@ -70,6 +71,13 @@ def list_pages(study: Study, run_id: str) -> list[StoredPage]:
         return _read_pages(connection, lambda entry: entry.value["run_id"] == run_id)
 
 
+def count_pages(study: Study) -> Counter[str]:
+    """By person, in all runs."""
+    with study.reading() as connection:
+        entries = read_entries(connection, EntryKind.LABELLING_PAGE)
+    return Counter(entry.value["person"] for entry in entries.values())
+
+
 def find_page(study: Study, page_id: str) -> StoredPage | None:
     """In any run, even a removed one."""
     with study.reading() as connection:
@@ -102,6 +110,7 @@ def _page_record(page: StoredPage) -> dict[str, Any]:
         "title": page.title,
         "made_at": page.made_at,
         "audit_id": page.audit_id,
+        "number": page.number,
         "part": page.part,
         "parts": page.parts,
         "file_name": page.file_name,
@@ -138,6 +147,7 @@ def _page_from(
         title=record["title"],
         made_at=record["made_at"],
         audit_id=record["audit_id"],
+        number=record.get("number", record["part"]),
         part=record["part"],
         parts=record["parts"],
         file_name=record["file_name"],

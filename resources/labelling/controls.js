@@ -66,8 +66,8 @@ function sendBack() {
   const text = returnedText();
   saveFile(name, text);
   showWork();
-  const holds = "It holds all your labels and notes, but none of the answers.";
-  const goOn = " You can go on and send again later: the new file will hold everything.";
+  const holds = "It holds all your labels and notes from this page, but none of the answers.";
+  const goOn = " You can go on and send again later: the new file will hold all of this page.";
   byId("file-name").textContent = name;
   byId("file-holds").textContent = work.firstOpen() < 0 ? holds : holds + goOn;
   byId("file-text").value = text;

@@ -251,6 +251,14 @@ def test_a_page_names_its_sender_only_if_one_was_given(owner):
     assert senders == ["policy", "policy", "the person who sent you this page"]
 
 
+def test_a_second_page_is_numbered_so_that_its_file_has_another_name(owner):
+    for _ in range(2):
+        owner.share("--to", "legal", "--only", "all", "--items", 2)
+    pages = [page_data(path) for path in sorted(owner.folder.iterdir())]
+    told = [(page["words"]["part"], page["file"]["stem"]) for page in pages]
+    assert told == [("", "legal"), ("Page 2", "legal-page2")]
+
+
 def test_bad_requests_are_refused_with_their_cause(owner, tmp_path):
     folder = tmp_path / "pages"
     refusals = {

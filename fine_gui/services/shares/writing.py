@@ -20,7 +20,14 @@ from fine_gui.services.shares.requests import ShareRequest
 from fine_gui.services.shares.status import page_report
 from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
-from fine_gui.storage.shares import Handover, SharedItem, StoredPage, add_pages, list_pages
+from fine_gui.storage.shares import (
+    Handover,
+    SharedItem,
+    StoredPage,
+    add_pages,
+    count_pages,
+    list_pages,
+)
 
 ITEMS_ON_A_PAGE = 250  # an hour or two of work
 BYTES_ON_A_PAGE = 4_000_000  # of items. Any mail service takes that, and a phone opens it
@@ -85,11 +92,13 @@ def write_new_pages(
     sizes = {position: item_bytes(item) for position, item in shown.items()}
     names = FreeNames(request.folder)
     made_at = max((page.made_at for page in list_pages(study, view.run.id)), default="")
+    pages_of = count_pages(study)
     pages = []
     for portion in portions:
         parts = split_into_pages(portion.positions, sizes)
         for number, part in enumerate(parts, start=1):
             made_at = timestamp_after(made_at)  # so that pages keep their order
+            pages_of[portion.person] += 1
             items = (
                 SharedItem(key, view.outcomes[position].answer_id, position)
                 for key, position in zip(_new_keys(len(part)), part, strict=True)
@@ -102,6 +111,7 @@ def write_new_pages(
                 title=portion.title,
                 made_at=made_at,
                 audit_id=portion.audit_id,
+                number=pages_of[portion.person],
                 part=number,
                 parts=len(parts),
                 file_name=names.take(portion.person, number, len(parts)),
@@ -201,6 +211,7 @@ def _contents(
                 items=tuple(items),
                 made_at=page.made_at,
                 sender=page.sender,
+                number=page.number,
                 part=page.part,
                 parts=page.parts,
                 safe_word=run.words.safe,
