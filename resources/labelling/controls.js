@@ -3,6 +3,8 @@
 const DOUBLE_TAP_MILLISECONDS = 350;
 let lastTapAt = -Infinity;
 let noteBeforeEditing = "";
+const TYPING_MILLISECONDS = 1000; // letters that follow each other sooner are one burst
+let burst = { lastAt: -Infinity, isText: false, labelled: 0 };
 
 function goToFirstOpen() {
   const place = work.firstOpen();
@@ -25,6 +27,7 @@ function goBack() {
 function giveLabel(label) {
   const number = view.place + 1;
   work.change(currentItem().key, { label });
+  burst.labelled += 1;
   goForward();
   say(`You labelled answer ${number} ${page.words[label]}.`);
 }
@@ -103,6 +106,22 @@ function keyName(event) {
   return (isOtherAlphabet ? event.code.replace("Key", "") : event.key).toLowerCase();
 }
 
+// A note that is typed outside its box would label an unread answer at each S and U. So a letter
+// that is no key of ours switches the keys off, until the typing pauses.
+function isStrayText(key, at) {
+  if (key.length > 1) return false;
+  if (at - burst.lastAt > TYPING_MILLISECONDS) burst = { isText: false, labelled: 0 };
+  burst.lastAt = at;
+  burst.isText ||= /\p{Letter}/u.test(key) && !(key in KEYS.item);
+  return burst.isText;
+}
+
+function warnOfStrayText() {
+  const labelled = `You have just labelled ${counted(burst.labelled, "answer")}: go back to check. `;
+  const advice = "To write a note, click its box first. The keys work again when you stop typing.";
+  say(burst.labelled ? labelled + advice : advice);
+}
+
 function onKey(event) {
   const key = keyName(event);
   const isForTheBrowser = event.ctrlKey || event.metaKey || event.altKey;
@@ -111,7 +130,10 @@ function onKey(event) {
   const selectsText = key.startsWith("arrow") && event.shiftKey;
   if (isForTheBrowser || isTyping || scrollsATable || selectsText) return;
   if (document.querySelector("dialog[open]") || !byId("use-keys").checked) return;
-  if (view.screen === "item" && key in SCROLLING_KEYS) {
+  if (view.screen === "item" && isStrayText(key, event.timeStamp)) {
+    event.preventDefault();
+    warnOfStrayText();
+  } else if (view.screen === "item" && key in SCROLLING_KEYS) {
     event.preventDefault(); // the browser would scroll some lines past, unseen behind the buttons
     scrollByAScreen(SCROLLING_KEYS[key]);
   } else if (KEYS[view.screen]?.[key]) {
