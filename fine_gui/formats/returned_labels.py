@@ -26,7 +26,8 @@ from fine_gui.domain.text import excerpt, storable, timestamp, visible
 
 MOST_MEGABYTES = 16  # a full page with the longest note on every item fits
 _START_BYTES = 4096
-_OUR_START = re.compile(rf'\s*\{{\s*"format"\s*:\s*"{RETURNED_FORMAT}"')
+# It may follow a greeting. With the ">" of a quoted mail it is recognised, if only to be refused.
+_OUR_START = re.compile(rf'\{{[\s>]*"format"\s*:\s*"{RETURNED_FORMAT}"')
 _ID = re.compile(r"[A-Za-z0-9_-]{1,100}")
 _LONGEST_NAME = 1000
 _LAST_YEAR = 9000  # leaves room to date something after it
@@ -46,7 +47,7 @@ def is_returned_labels(path: Path) -> bool:
         start = _start_of(_first_bytes(path, _START_BYTES))
     except OSError:
         return False
-    return bool(_OUR_START.match(start)) or _is_a_page(start)
+    return bool(_OUR_START.search(start)) or _is_a_page(start)
 
 
 def read_returned_labels(path: Path) -> ReturnedLabels:
@@ -63,7 +64,7 @@ def read_returned_labels(path: Path) -> ReturnedLabels:
             "of the person who labelled. Ask them to open the page there again, press “Send back”, "
             f"and send you the small file that it saves. Its name ends in {RETURNED_SUFFIX}."
         )
-    if not _OUR_START.match(start):
+    if not _OUR_START.search(start):
         raise FineError(f"{name} is not a file that “Send back” saved on a labelling page.")
     if len(content) > most_bytes:
         raise FineError(f"{name} is larger than the limit of {MOST_MEGABYTES} MB for such a file.")
@@ -91,10 +92,16 @@ def _is_a_page(start: str) -> bool:
 
 
 def _parsed(content: bytes) -> dict[str, Any]:
+    """Text that was pasted into a mail may have other words before and after it."""
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
     try:
-        fields: dict[str, Any] = json.loads(content, object_pairs_hook=_without_repeats)
+        text = content.decode(json.detect_encoding(content), "surrogatepass")
+        start, *others = (found.start() for found in _OUR_START.finditer(text))
+        fields: dict[str, Any] = decoder.raw_decode(text, start)[0]
     except (ValueError, RecursionError) as error:
         raise _Damage("it was cut short or changed on the way") from error
+    if others:
+        raise _Damage("it holds the text of several files, which must be saved one by one")
     return fields
 
 

@@ -40,7 +40,7 @@ def change(path, **fields):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_it_is_read_under_any_name_and_as_an_editor_saves_it(path, encoding):
     pasted = path.with_name("pasted.txt")
-    pasted.write_text("\r\n" + path.read_text(), encoding)
+    pasted.write_text(f"Hi, {{here}} it is:\r\n{path.read_text()}\r\nThanks :-}}", encoding)
     assert is_returned_labels(pasted)
     made = {"changed_at": STORED_AT, "browser_id": "browser"}
     assert read_returned_labels(pasted) == ReturnedLabels(
@@ -82,10 +82,11 @@ def test_a_malformed_file_is_refused_with_the_cause(path, fields, cause):
     [
         ("", "cut short"),
         (', "person": "clinic"}', "two values"),
+        ('} And: {"format": "fine-gui labels"}', "several files"),
         (', "x": ' + "[" * 200_000, "cut short"),
         ("}" + " " * MOST_MEGABYTES * 1024**2, "larger than the limit of 16 MB"),
     ],
-    ids=["cut", "repeated", "nested", "large"],
+    ids=["cut", "repeated", "two", "nested", "large"],
 )
 def test_a_broken_file_is_still_recognised_so_that_it_can_be_explained(path, ending, cause):
     path.write_text(path.read_text().removesuffix("}") + ending)
