@@ -107,7 +107,7 @@ def test_a_file_that_changes_no_label_still_outranks_an_earlier_one(page, ask, s
     ask("label", first)
     ask("label", third)
     (row,) = ask("label", second)["rows"]
-    assert (row["effect"], row["detail"]) == ("ignored", "a later file of theirs has safe.")
+    assert (row["effect"], row["detail"]) == ("ignored", "they changed it to safe in a later file.")
     assert said() == {1: "safe"}
 
 

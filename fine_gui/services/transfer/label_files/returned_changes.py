@@ -159,7 +159,8 @@ class _ReturnPlanner:
         elif written.merged_over(now) == now:
             self._tell(row, Effect.UNCHANGED)
         elif written.merged_over(has_sent) != has_sent:
-            self._tell(row, Effect.IGNORED, f"a later file of theirs has {described(has_sent)}.")
+            detail = f"they changed it to {described(has_sent)} in a later file."
+            self._tell(row, Effect.IGNORED, detail)
         else:
             detail = f"they have since changed it to {described(now)}, which stays."
             self._tell(row, Effect.UNCHANGED, detail)

@@ -98,7 +98,7 @@ def _page_of(study: Study, returned: ReturnedLabels, name: str) -> StoredPage:
     page = find_page(study, returned.page_id)
     if page is None:
         raise FineError(
-            f"{name} labels other answers: the page on which {person} gave them was not written "
+            f"{name} belongs to another study: the page on which {person} labelled was not written "
             f"from {study.name}. Apply it to the study that the page came from. If that is a copy "
             "of this one, you can also merge it first."
         )
