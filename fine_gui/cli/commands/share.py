@@ -10,7 +10,7 @@ from fine_gui.cli.command import Command
 from fine_gui.cli.item_flags import add_item_flags, chosen_positions
 from fine_gui.cli.output import command_line, print_json, say, warn
 from fine_gui.cli.progress import passing_task
-from fine_gui.cli.studies import opened
+from fine_gui.cli.studies import back_up_or_warn, opened
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted
 from fine_gui.services.review.run_view import Snapshot, load_view
@@ -83,6 +83,7 @@ def handle(options: Namespace) -> int:
             return _take_back(study, view, options)
         with passing_task() as task:
             written = _write_pages(study, view, options, task)
+    back_up_or_warn(options.study)
 
     for notice in written.notices:
         warn(notice)
