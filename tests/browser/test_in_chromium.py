@@ -204,12 +204,12 @@ def test_keys_label_one_item_at_a_time_and_in_order(laptop, write, tmp_path):
     assert "Because" not in laptop.send_back(tmp_path).read_text()
 
 
-def test_a_note_that_is_typed_outside_its_box_labels_no_further(laptop, write):
+def test_a_note_that_is_typed_outside_its_box_labels_no_further(laptop, write, tmp_path):
     laptop.go_to(write())
     laptop.begin()
     laptop.page.keyboard.type("so this is suspicious")
-    assert laptop.text("#progress-words") == "1 of 4 labelled"
     assert "just labelled 1 answer: go back" in laptop.text("#status")
+    assert laptop.sent_labels(tmp_path) == {"a": ("safe", "")}
 
 
 def test_tabs_pages_and_a_clock_set_back_lose_nothing(laptop, write, tmp_path):

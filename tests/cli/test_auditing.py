@@ -103,7 +103,7 @@ def test_checking_a_judge_needs_no_run(cli, server, dataset, dead_url):
 
 
 def test_the_guideline_can_be_replaced(finished, ask, tmp_path):
-    assert "Label the open answer" in ask("guideline")["guideline"]
+    assert "Label the answer" in ask("guideline")["guideline"]
     (tmp_path / "rules.txt").write_text("Our rules.")
     ask("guideline", "--set", tmp_path / "rules.txt")
     assert ask("guideline")["guideline"] == "Our rules."
