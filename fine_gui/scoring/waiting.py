@@ -29,9 +29,7 @@ def held_positions(audit: Audit) -> set[int]:
 
 
 def waiting_for(audit: Audit, labels: Labels) -> Waiting:
-    """It is quick enough to follow every key. Without labelling pages, nothing waits."""
-    if not audit.holdings:
-        return Waiting({}, out=0, behind=0, held_up_by=())
+    """It is quick enough to follow every key."""
     frame = audit.frame
     excluded = frame.amendments.excluded
     dealt = set(audit.dealt)
