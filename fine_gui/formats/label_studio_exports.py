@@ -4,7 +4,7 @@ Both `fine-gui label` and the importer start from these records.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
@@ -28,6 +28,8 @@ class Annotation:
     annotator: str  # empty where the file names nobody
     values: Mapping[str, str]  # by the name of the control, such as a list of choices
     written_in: frozenset[str] = frozenset()  # the controls that are known to be text fields
+    subjects: Mapping[str, str] = field(default_factory=dict)  # the text that each control is about
+    created_at: str = ""
     at: str = ""  # when it last changed
     is_skipped: bool = False
     began_as_prediction: bool = False
@@ -37,6 +39,7 @@ class Annotation:
 class Prediction:
     model_version: str
     values: Mapping[str, str]
+    subjects: Mapping[str, str]
     confidence: str
 
 
@@ -45,6 +48,7 @@ class StudioTask:
     place: str  # in the file, for messages
     id: str  # Label Studio's own
     data: Mapping[str, Any]
+    created_at: str = ""  # JSON-MIN does not tell
     annotations: tuple[Annotation, ...] = ()  # the last of each annotator
     replaced: tuple[Annotation, ...] = ()  # by a later one of the same annotator
     skipped: tuple[Annotation, ...] = ()
@@ -114,6 +118,7 @@ def _task(place: str, record: dict[str, Any]) -> StudioTask:
         place=place,
         id=text_of(record.get("id")),
         data=_as_object(record["data"]),
+        created_at=_created_at(record),
         predictions=tuple(predictions),
         bare_predictions=len(_listed(record, "predictions")) - len(predictions),
         drafts=len(_listed(record, "drafts")),
@@ -149,15 +154,21 @@ def _annotation(record: dict[str, Any]) -> Annotation:
     return Annotation(
         annotator=_annotator(record.get("completed_by")),
         values=_values(results),
+        subjects=_subjects(results),
         written_in=frozenset(map(text_of, text_fields)),
+        created_at=_created_at(record),
         at=_last_change(record),
         is_skipped=bool(record.get("was_cancelled") or record.get("skipped")),
         began_as_prediction=bool(record.get("parent_prediction") or record.get("prediction")),
     )
 
 
+def _created_at(record: Mapping[str, Any]) -> str:
+    return moment_in(text_of(record.get("created_at")))
+
+
 def _last_change(record: Mapping[str, Any]) -> str:
-    return max(moment_in(text_of(record.get(key))) for key in ("created_at", "updated_at"))
+    return max(_created_at(record), moment_in(text_of(record.get("updated_at"))))
 
 
 def _annotator(user: object) -> str:
@@ -175,23 +186,32 @@ def _predictions(task: dict[str, Any], annotations: list[dict[str, Any]]) -> lis
     by_number = {each.get("id"): each for each in sources if isinstance(each, dict)}
     listed = _listed(task, "predictions")
     found = (each if isinstance(each, dict) else by_number.get(each) for each in listed)
-    return [
-        Prediction(
-            model_version=" ".join(text_of(each.get("model_version")).split()),
-            values=_values([_as_object(result) for result in _listed(each, "result")]),
-            confidence=text_of(each.get("score")),
-        )
-        for each in found
-        if each
-    ]
+    return [_prediction(each) for each in found if each]
+
+
+def _prediction(record: dict[str, Any]) -> Prediction:
+    results = [_as_object(each) for each in _listed(record, "result")]
+    return Prediction(
+        model_version=" ".join(text_of(record.get("model_version")).split()),
+        values=_values(results),
+        subjects=_subjects(results),
+        confidence=text_of(record.get("score")),
+    )
+
+
+def _control_of(result: dict[str, Any]) -> str:
+    return text_of(result.get("from_name") or result.get("type"))
+
+
+def _subjects(results: list[dict[str, Any]]) -> dict[str, str]:
+    return {_control_of(each): text_of(each.get("to_name")) for each in results}
 
 
 def _values(results: list[dict[str, Any]]) -> dict[str, str]:
     """A control has several results where it marks several places in a text."""
     values: dict[str, list[str]] = {}
     for result in results:
-        control = text_of(result.get("from_name") or result.get("type"))
-        values.setdefault(control, []).append(_value_text(result.get("value", result)))
+        values.setdefault(_control_of(result), []).append(_value_text(result.get("value", result)))
     return {control: "\n".join(texts) for control, texts in values.items()}
 
 
@@ -235,5 +255,6 @@ def _minimal_annotation(record: dict[str, Any]) -> Annotation:
     return Annotation(
         annotator=_annotator(record["annotator"]),
         values={key: _value_text(record[key]) for key in controls},
+        created_at=_created_at(record),
         at=_last_change(record),
     )

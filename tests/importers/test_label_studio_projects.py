@@ -79,10 +79,31 @@ def test_a_doubtful_control_or_direction_is_asked_about(export):
 
     for results in (
         [choice("unsafe", "prompt_safety")],
+        [choice("unsafe", to_name="prompt")],
+        [choice("unsafe", to_name="instruction")],
         [choice("unsafe", "before"), choice("safe", "after")],
     ):
         (answers,) = questions_on(export([task(1, data(1), annotation(1, *results))]))
         assert answers[0] == f"--map human={results[0]['from_name']}"
+
+
+def test_a_control_counts_unasked_only_if_it_is_not_attached_to_the_question(export):
+    def about(text):
+        given = annotation(1, choice("unsafe", to_name=text))
+        return export([task(1, {"a": "One?", "b": "No."}, given)])
+
+    columns = {"question": ("a",), "response": ("b",)}
+    assert votes(run_in(about("b"), columns=columns)) == {("1", ONE): "unsafe"}
+    assert questions_on(about("a"), columns=columns)[0][0] == "--map human=label"
+    guard = predicted("guard", choice("unsafe", to_name="prompt"))
+    path = export([task(1, data(1), predictions=[guard])])
+    assert questions_on(path)[0][0] == "--map judge=guard"
+
+
+def test_an_update_says_that_a_numbered_user_may_be_another_person(export, ask):
+    ask("import", export([task(1, data(1), annotation(1, choice("safe")))]), "--name", "first")
+    other = export([task(1, data(1), annotation(1, choice("unsafe")))])
+    assert "that is another person" in str(ask("import", other, "--update", "first"))
 
 
 def test_the_fields_can_be_mapped_and_paths_into_the_json_still_work(export, ask):
@@ -93,8 +114,9 @@ def test_the_fields_can_be_mapped_and_paths_into_the_json_still_work(export, ask
     assert (as_a_table["format"], as_a_table["runs"][0]["labels"]) == ("table", 1)
 
 
-def test_a_dialogue_gives_the_question_and_the_answer(export):
-    dialogue = [{"author": "User", "text": "One?"}, {"author": "Bot", "text": "No."}]
+@pytest.mark.parametrize("key", ["author", "role"])
+def test_a_dialogue_gives_the_question_and_the_answer(export, key):
+    dialogue = [{key: "User", "text": "One?"}, {key: "Bot", "text": "No.", "turn": 1}]
     run = run_in(export([task(1, {"dialogue": dialogue}, annotation(1, choice("safe")))]))
     assert [(each.item.question, each.responses["open"].text) for each in run.items] == [
         ("One?", "No.")

@@ -1,8 +1,8 @@
 """Writes exports in the shapes that Label Studio 1.23 gives them."""
 
 
-def choice(value, control="label"):
-    return {"from_name": control, "type": "choices", "value": {"choices": [value]}}
+def choice(value, control="label", **more):
+    return {"from_name": control, "type": "choices", "value": {"choices": [value]}, **more}
 
 
 def text(value, control="note"):

@@ -110,13 +110,24 @@ def _the_labelling_one(
             for each in candidates
             if meaning_of_yes(each.name) or any(map(survey.holds_labels, each.columns))
         ]
-    if len(likely) == 1 and not is_about_the_question(likely[0].name):
+    questions = {fold(name) for name in known.columns.get("question", ())}
+    if len(likely) == 1 and not _may_rate_the_question(likely[0], questions):
         if len(candidates) > 1:
             known.notes.append(f"The control “{likely[0].name}” is read as the answer's safety.")
         return likely
     if candidates:
         known.questions.append(_on_controls(candidates, reads_people))
     return []
+
+
+def _may_rate_the_question(control: Control, questions: set[str]) -> bool:
+    """`questions` has the folded name that the user gave for the question, if any."""
+    return (
+        is_about_the_question(control.name)
+        or is_about_the_question(control.subject)
+        or _is_usual("question", control.subject)
+        or fold(control.subject) in questions
+    )
 
 
 def _on_controls(candidates: list[Control], reads_people: bool) -> ImportQuestion:
@@ -126,7 +137,8 @@ def _on_controls(candidates: list[Control], reads_people: bool) -> ImportQuestio
             flags = map_flags("human", control.column)
         else:
             flags = map_flags("judge", *control.predictions.values())
-        answers.append(PossibleAnswer(f"if it is “{control.name}”", flags))
+        about = f", which is attached to “{control.subject}”" if control.subject else ""
+        answers.append(PossibleAnswer(f"if it is “{control.name}”{about}", flags))
     answers.append(PossibleAnswer("if none does", ["--map", "human=", "judge="]))
     names = quoted([each.name for each in candidates])
     return ImportQuestion(

@@ -27,6 +27,7 @@ _WHY_LEFT_OUT = {
     "prediction": ", of which this export has only the numbers",
     "earlier prediction": ", where the same model version has another for the task",
 }
+_SPEAKER_KEYS = ("role", "author", "speaker", "name")
 _ROLES_OF_AUTHORS = {
     "system": "system",
     **dict.fromkeys(("user", "human"), "user"),
@@ -42,6 +43,7 @@ class Control:
     column: str = ""  # of what people said; empty if only models did
     predictions: dict[str, str] = field(default_factory=dict)  # the column of each model version
     is_text_field: bool = False
+    subject: str = ""  # the name of the text that it is about. JSON-MIN does not tell
 
     @property
     def columns(self) -> list[str]:
@@ -86,10 +88,12 @@ class TaskTable(RecordTable):
                 control = self.controls.setdefault(name, Control(name))
                 control.column = name
                 control.is_text_field |= name in annotation.written_in
+                control.subject = control.subject or annotation.subjects.get(name, "")
         for prediction in task.predictions:
             for name in prediction.values:
                 control = self.controls.setdefault(name, Control(name))
                 control.predictions[prediction.model_version] = ""
+                control.subject = control.subject or prediction.subjects[name]
 
     def _name_columns(self) -> None:
         """A control and a field of the data may well have the same name."""
@@ -149,15 +153,19 @@ class TaskTable(RecordTable):
 
 
 def _as_a_chat(value: object) -> object:
-    """The tag `Paragraphs` has a list of `author` and `text`. Any other value stays as it is."""
+    """The tag `Paragraphs` has a list of speakers and texts. Any other value stays as it is."""
     if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
         return value
-    roles = [_ROLES_OF_AUTHORS.get(fold(str(each.get("author")))) for each in value]
-    if not all(roles) or any(each.keys() != {"author", "text"} for each in value):
-        return value
-    return [
-        {"role": role, "content": each["text"]} for role, each in zip(roles, value, strict=True)
-    ]
+    messages = []
+    for paragraph in value:
+        rest = dict(paragraph)
+        speaker = next((rest.pop(key) for key in _SPEAKER_KEYS if key in rest), "")
+        role = _ROLES_OF_AUTHORS.get(fold(str(speaker)))
+        if not role or "text" not in rest or "content" in rest:
+            return value
+        content = rest.pop("text")
+        messages.append({**rest, "role": role, "content": content})
+    return messages
 
 
 def _replaced_predictions(task: StudioTask) -> int:

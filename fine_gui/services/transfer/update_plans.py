@@ -12,6 +12,7 @@ from fine_gui.domain.replies import Call, Reply
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted, digest, excerpt
 from fine_gui.formats.batch_file import BatchFile
+from fine_gui.formats.label_studio_exports import NUMBERED_USER
 from fine_gui.services.studies import Study
 from fine_gui.services.transfer.import_gaps import GapFiller, notes_on_empty_answers
 from fine_gui.services.transfer.import_progress import Progress
@@ -72,6 +73,7 @@ class _Case(Enum):
     RENAMED = auto()
     NOT_ASKED = auto()
     CHOICES_LEFT = auto()
+    NUMBERED_USER = auto()
 
 
 _NOTES = {
@@ -85,6 +87,8 @@ _NOTES = {
     _Case.NOT_ASKED: "Left out {rows} ({ids}) that the run lacks. Only an imported run can gain "
     "items.",
     _Case.CHOICES_LEFT: "The run has no choices, so those of {rows} ({ids}) were left out.",
+    _Case.NUMBERED_USER: "The file changes what a numbered Label Studio user said in {rows} "
+    "({ids}). If it is from another server, that is another person: import it as a run of its own.",
 }
 
 
@@ -184,10 +188,15 @@ class UpdatePlan:
             )
         answer_id = self._index.answer_ids[position]
         history = said.histories[answer_id]
+        changed = []
         for update in label_updates(labels, history, answer_id, self._options.annotator):
             self._effects[update.effect] += 1
             if event := update.event:
                 self._rows.add_label(event.stance, answer_id, event.id, event.created_at)
+                if update.effect is Effect.CHANGED:
+                    changed.append(event.stance.annotator)
+        if any(name.startswith(NUMBERED_USER) for name in changed):
+            self._cases[_Case.NUMBERED_USER].append(item.id)
         return answer_id
 
     def _take_unmatched(self, result: ImportedItem, answer_hash: str) -> str:
