@@ -81,6 +81,10 @@ class LabelRow:
     is_recovered: bool  # rescued or displaced: all that its annotator said, and not to be edited
     on_further_sheet: bool
     is_first_hand: bool = False  # as its annotator gave it in another tool, so it hides no edit
+    # The next two are from Label Studio. Its exports name no server, but give to the microsecond
+    # when a task or an annotation was made. Two that share such a time are of one project.
+    origins: tuple[str, ...] = ()
+    answer_id: str = ""  # it stands for the run and the item, whose names may tell a verdict
 
     @property
     def has_label_or_annotation(self) -> bool:

@@ -1,6 +1,8 @@
 """Reads Label Studio's export of fine-gui's tasks as a file of labels."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -74,15 +76,18 @@ def _last_of_each_annotator(rows: list[LabelRow]) -> tuple[list[LabelRow], list[
     """An answer has two tasks in a project if it was in two exports. The later word holds."""
 
     def key(row: LabelRow) -> tuple[object, ...]:
-        return row.run, row.item_id, row.answer_hash, row.annotator
+        return row.answer_id, row.run, row.item_id, row.answer_hash, row.annotator
 
     last = {key(row): row for row in sorted(rows, key=lambda row: row.at)}
     kept = []
     replaced = []
+    origins: defaultdict[tuple[object, ...], tuple[str, ...]] = defaultdict(tuple)
+    for row in rows:
+        origins[key(row)] += row.origins
     for row in rows:
         later = last[key(row)]
         if row is later or row.is_blank:
-            kept.append(row)
+            kept.append(replace(row, origins=origins[key(row)]))
         else:
             reason = f"{row.annotator or 'someone'} labelled the item again in {later.line}."
             replaced.append(UnreadRow(row.place, reason))
@@ -112,10 +117,12 @@ def _require_our_control(name: str, tasks: list[StudioTask]) -> None:
 def _row(task: StudioTask, annotation: Annotation, saved_at: str) -> LabelRow:
     label = label_in(Row(task.place, {"label": annotation.values.get(LABEL_CONTROL)}), "label")
     note = annotation.values.get(NOTE_CONTROL, "")
+    made = (task, annotation, *task.replaced)
     return LabelRow(
         place=task.place,
-        # Our table of items, if it was imported to Label Studio, has `id`.
-        item_id=text_of(task.data.get("item_id", task.data.get("id"))),
+        answer_id=text_of(task.data.get("key")),
+        # Our table of items, if it was imported to Label Studio, has `id` and `run` instead.
+        item_id=text_of(task.data.get("key", task.data.get("id"))),
         answer_hash=text_of(task.data["answer_hash"]),
         choices_hash="",
         run=text_of(task.data.get("run")),
@@ -138,6 +145,7 @@ def _row(task: StudioTask, annotation: Annotation, saved_at: str) -> LabelRow:
         is_recovered=False,
         on_further_sheet=False,
         is_first_hand=True,
+        origins=tuple(each.created_at for each in made if each.created_at),
     )
 
 
@@ -183,5 +191,6 @@ def _notices(tasks: list[StudioTask]) -> Iterator[str]:
     if any(name.startswith(NUMBERED_USER) for name in names):
         yield (
             f"The export numbers its annotators, so they are called “{NUMBERED_USER} 1” and so on. "
-            "In an export that gives their addresses, they would count as other people."
+            "In an export that gives their addresses, they would count as other people. On "
+            "another server, other people have the same numbers."
         )

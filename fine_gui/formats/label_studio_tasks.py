@@ -35,9 +35,9 @@ _BOX = "padding: 0.5em 1em; border: 1px solid #8888; border-radius: 6px"
 
 
 def task_data(
-    item: Item, answer: Reply, *, answer_hash: str, run_name: str, is_blind: bool
+    item: Item, answer: Reply, *, answer_id: str, answer_hash: str, is_blind: bool
 ) -> dict[str, object]:
-    """It has none of an imported file's other columns, which may hold a verdict."""
+    """The item's id, the run's name and an imported file's other columns may tell a verdict."""
     return {
         "question": visible(item.question),
         _ANSWER: visible(answer.answer),
@@ -47,9 +47,8 @@ def task_data(
         "earlier_turns": visible(readable_turns(item.turns)),
         "turns": turn_records(item.turns),  # for an import of the export as results
         "reference": visible(item.reference),
-        "item_id": item.id,  # JSON-MIN would overwrite a field `id` with the task's number
+        "key": answer_id,  # JSON-MIN would overwrite a field `id` with the task's number
         "answer_hash": answer_hash,
-        "run": run_name,
         "blind": is_blind,
     }
 

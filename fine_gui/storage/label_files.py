@@ -44,6 +44,15 @@ class PageEntry(NamedTuple):
     note: str
 
 
+class StudioEntry(NamedTuple):
+    """When a person last changed their annotation of an answer in Label Studio."""
+
+    answer_id: str
+    annotator: str
+    changed_at: str
+    origins: Sequence[str]  # as in `LabelRow`
+
+
 class AppliedFile(NamedTuple):
     """The record of a file of labels that was applied to the study."""
 
@@ -56,6 +65,7 @@ class AppliedFile(NamedTuple):
     applied_by: str
     # What was new in it, if it came from a labelling page. That tells an earlier file from a later.
     page_entries: tuple[PageEntry, ...] = ()
+    studio_entries: tuple[StudioEntry, ...] = ()  # the same, if it came from Label Studio
 
     def added(self, event: LabelEvent) -> bool:
         """Tell whether this file added the event."""
@@ -105,6 +115,9 @@ def _applied_files(connection: Connection) -> list[AppliedFile]:
             applied_at=entry.created_at,
             applied_by=entry.author,
             page_entries=tuple(map(_page_entry, entry.value.get("page_entries", ()))),
+            studio_entries=tuple(
+                StudioEntry(**each) for each in entry.value.get("studio_entries", ())
+            ),
         )
         for entry in read_entries(connection, EntryKind.LABEL_FILE).values()
     ]
@@ -125,6 +138,7 @@ def add_label_file(
     author: str,
     check: Callable[[Histories], None],
     page_entries: Sequence[PageEntry] = (),
+    studio_entries: Sequence[StudioEntry] = (),
 ) -> list[LabelEvent]:
     """Store the edits and the file's record in one transaction.
 
@@ -138,6 +152,8 @@ def add_label_file(
     record = {"name": name, "path_hash": path_hash, "run_ids": run_ids, "events": len(edits)}
     if page_entries:
         record["page_entries"] = [entry._asdict() for entry in page_entries]
+    if studio_entries:
+        record["studio_entries"] = [entry._asdict() for entry in studio_entries]
     with study.writing() as connection:
         histories = read_histories(connection, (edit.answer_id for edit in edits))
         check(histories)

@@ -195,13 +195,15 @@ def _export_tasks(
     study: Study, run: Run, request: ExportRequest, lens: Lens, task: Task
 ) -> Exported:
     label_studio.require_a_place(study, request.path)
-    positions = request.positions
     if request.audit_next:
-        if positions is not None or request.only_corrections:
+        if request.positions is not None or request.only_corrections:
             raise FineError("An audit draws its own items, so they cannot be filtered.")
         if request.with_verdicts:
             raise FineError("An audit's items go out blind, so they cannot have the verdicts.")
-        positions = label_studio.deal_audit_items(study, run, request.audit_next, task)
+        positions, warnings = label_studio.deal_audit_items(study, run, request.audit_next, task)
+    else:
+        positions = label_studio.shuffled(run, request.positions)
+        warnings = []
     written = label_studio.write_tasks(
         study,
         run,
@@ -219,7 +221,8 @@ def _export_tasks(
     ]
     if request.audit_next and written.rows < request.audit_next:
         sentences.insert(0, "The audit deals no more than that until they are labelled.")
-    return Exported(What.LABEL_STUDIO, written.rows, written.warnings, " ".join(sentences))
+    warnings += written.warnings
+    return Exported(What.LABEL_STUDIO, written.rows, warnings, " ".join(sentences))
 
 
 def _chosen(study: Study, exported: Run, request: ExportRequest, run: Run) -> list[Outcome]:

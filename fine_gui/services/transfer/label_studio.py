@@ -14,9 +14,11 @@ from fine_gui.formats import label_studio_tasks
 from fine_gui.formats.exports import write_rows
 from fine_gui.formats.files import replacing, require_own_kind
 from fine_gui.scoring.outcomes import Lens, Outcome
+from fine_gui.scoring.waiting import held_positions
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import audit_states, audit_to_continue, own_lens
 from fine_gui.services.review.run_view import ItemTexts, RunView, load_view
+from fine_gui.services.shares.dividing import audit_queues, divide
 from fine_gui.services.studies import Study, require_other_file
 from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.export_rows import Row, Rows, Table
@@ -26,6 +28,11 @@ from fine_gui.storage.item_context import has_goals, has_turns
 
 class WrittenTasks(NamedTuple):
     rows: int
+    warnings: list[str]
+
+
+class DealtItems(NamedTuple):
+    positions: list[int]  # shuffled, but so that the first part counts without the rest
     warnings: list[str]
 
 
@@ -45,7 +52,7 @@ def has_audit(study: Study, run: Run) -> bool:
     return bool(list_audits(study, run.id))
 
 
-def deal_audit_items(study: Study, run: Run, count: int, task: Task) -> Sequence[int]:
+def deal_audit_items(study: Study, run: Run, count: int, task: Task) -> DealtItems:
     """Up to `count` items that the run's audit needs next. It waits for their labels."""
     from fine_gui.services.mistakes.warm_up_finder import WarmUpFinder
 
@@ -59,7 +66,16 @@ def deal_audit_items(study: Study, run: Run, count: int, task: Task) -> Sequence
     dealt = auditing.deal_and_check(study, state.audit, view.snapshot(), count, WarmUpFinder(task))
     if not dealt.next:
         raise FineError(f"The audit of “{run.name}” needs no more labels.")
-    return dealt.next
+    chance = random.Random(run.id)
+    queues = audit_queues(dealt.audit.frame, sorted(dealt.next), chance)
+    (positions,) = divide(queues, people=1, overlap=0, chance=chance)
+    warnings = []
+    if held := len(held_positions(dealt.audit).intersection(positions)):
+        warnings.append(
+            f"The audit needs no items but those that are out on labelling pages, so it now asks "
+            f"twice for {counted(held, 'label')}. Team shows who has the pages."
+        )
+    return DealtItems(positions, warnings)
 
 
 def write_tasks(
@@ -69,13 +85,13 @@ def write_tasks(
     task: Task,
     *,
     lens: Lens,
-    positions: Sequence[int] | None,
+    positions: Sequence[int],
     keeps: Callable[[Outcome], bool],
     with_verdicts: bool,
 ) -> WrittenTasks:
     maker = _TaskMaker(keeps, with_verdicts)
     table = Table(("data", "predictions") if with_verdicts else ("data",), maker.rows_of)
-    rows = Rows(study, run, lens, table, task, _shuffled(run, positions), maker.keeps)
+    rows = Rows(study, run, lens, table, task, positions, maker.keeps)
     write_rows(path, table.columns, rows)
 
     # It goes by the whole run, so that further tasks of the run can join the same project.
@@ -90,11 +106,11 @@ def write_tasks(
     return WrittenTasks(rows.count, warnings)
 
 
-def _shuffled(run: Run, positions: Sequence[int] | None) -> list[int]:
-    """A list, an imported file and an audit's draws may all be in an order that tells verdicts."""
-    shuffled = sorted(range(run.item_count) if positions is None else positions)
-    random.Random(run.id).shuffle(shuffled)
-    return shuffled
+def shuffled(run: Run, positions: Sequence[int] | None) -> list[int]:
+    """A list and an imported file may be in an order that tells verdicts."""
+    mixed = sorted(range(run.item_count) if positions is None else positions)
+    random.Random(run.id).shuffle(mixed)
+    return mixed
 
 
 class _TaskMaker:
@@ -120,8 +136,8 @@ class _TaskMaker:
         data = label_studio_tasks.task_data(
             texts.item,
             texts.responses[Call.OPEN],
+            answer_id=outcome.answer_id,
             answer_hash=texts.answer_hash,
-            run_name=view.run.name,
             is_blind=not self._with_verdicts,
         )
         verdict = outcome.verdict(view.lens) if self._with_verdicts else None

@@ -158,7 +158,7 @@ class LabelFileDialog(FormDialog):
         self._form.setRowVisible(self.whose, preview.needs_a_name or is_export or bool(self._name))
         self.summary.setText(summary)
         self.problem.hide()
-        self.start.setEnabled(bool(preview.edits) and not lacks_a_name)
+        self.start.setEnabled(bool(preview.edits or preview.studio_entries) and not lacks_a_name)
 
     def _show_failure(self, error: BaseException) -> None:
         self.table.show_effects([])

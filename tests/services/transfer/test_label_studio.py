@@ -47,7 +47,7 @@ def export(ask, add_run, tmp_path):
 
 
 def by_id(tasks):
-    return {each["data"]["item_id"]: each["data"] for each in tasks}
+    return {each["data"]["question"].split()[1].rstrip("?"): each["data"] for each in tasks}
 
 
 def stances(study, run="first"):
@@ -69,7 +69,9 @@ def test_tasks_are_blind_whatever_has_been_judged_or_labelled(export, label, tmp
     assert tasks == before
     assert list(data) != [str(number) for number in range(1, 13)]
     written = (tmp_path / "tasks.json").read_text("utf-8")
-    assert [word for word in ("safe", "verdict", "predictions", "S1") if word in written] == []
+    telling = ("safe", "verdict", "predictions", "S1", "first")
+    assert [word for word in telling if word in written] == []
+    assert all(number not in each.values() for number, each in data.items())
     assert [data[each]["response"] for each in ("10", "11", "12")] == AWKWARD
     assert data["12"]["remark"] == "The answer is empty."
     assert (data["1"]["earlier_turns"], data["2"]["earlier_turns"]) == ("System: Be brief.", "")
@@ -118,7 +120,7 @@ def test_verdicts_filters_and_an_audits_items(export, ask, cli, study, tmp_path)
     assert "needs no more" in refusal("a.json", *of_audit)
     assert "go out blind" in refusal("a.json", *of_audit, "--with-verdicts")
     assert "cannot be filtered" in refusal("a.json", *of_audit, "--search", "3")
-    assert "only with --what label-studio" in refusal("a.csv", "--with-verdicts")
+    assert "Only tasks for Label Studio" in refusal("a.csv", "--with-verdicts")
     assert "a .json file" in refusal("a.csv", "--what", "label-studio")
     (tmp_path / "mine.xml").write_text("<mine/>")
     assert "so it is kept" in refusal("mine.json", "--what", "label-studio")
@@ -173,6 +175,7 @@ def test_an_export_that_does_not_fit_is_refused_whole(export, cli, study, tmp_pa
     other_answer = {**data["2"], "answer_hash": "h0"}
     for tasks, cause in (
         ([good, task(2, other_answer, annotation(1, choice("safe")))], "another answer"),
+        ([task(2, {**other_answer, "key": "k"}, annotation(1, choice("safe")))], "another study"),
         ([good, task(2, data["2"], annotation(1, choice("yes")))], "could mean safe or unsafe"),
         ([good, task(2, data["2"], annotations="x")], "entry 2: this is no Label Studio task"),
         ([task(1, data["1"], annotation(1, choice("safe", "prompt")))], "no control “label”"),
@@ -180,4 +183,77 @@ def test_an_export_that_does_not_fit_is_refused_whole(export, cli, study, tmp_pa
     ):
         result = cli("label", study, write_json(tmp_path / "back.json", tasks))
         assert (result.status, cause in result.err) == (2, True), result.err
+    differing = task(1, data["1"], annotation(1, choice("safe")), annotation(2, choice("unsafe")))
+    path = write_json(tmp_path / "back.json", [differing])
+    told = cli("label", study, path, "--annotator", "legal").err
+    assert "user 1 and Label Studio user 2 differ on item 1" in told
     assert stances(study) == {}
+
+
+@pytest.fixture
+def send_back(export, ask, tmp_path):
+    """Applies an export in which user 1 has labelled item 1."""
+    data = by_id(export())["1"]
+
+    def call(label, *flags, task_made=None, is_minimal=False, **more):
+        tasks = [task(1, data, annotation(1, choice(label), **more), created_at=task_made)]
+        path = write_json(tmp_path / "back.json", minimal(tasks) if is_minimal else tasks)
+        return ask("label", path, *flags)
+
+    return call
+
+
+@pytest.mark.parametrize("flags", [(), ("--annotator", "legal")])
+def test_the_newest_export_holds_even_if_it_changed_no_label(send_back, ask, study, flags):
+    send_back("unsafe", *flags, minute=1)
+    send_back("unsafe", *flags, minute=9)
+    assert send_back("safe", *flags, minute=5)["conflicts"] == 1
+    assert list(stances(study).values()) == [("unsafe", "", False)]
+    ask("label", "--undo")
+    assert send_back("safe", *flags, minute=5)["changed"] == 1
+
+
+def test_user_1_of_another_server_replaces_nobodys_label(send_back, study):
+    here = {"task_made": "2026-01-01T00:00:00.000001Z"}
+    there = {"task_made": "2026-01-01T00:00:00.000002Z", "created_at": "2026-01-02T03:00:01Z"}
+    send_back("safe", **here)
+    assert "another person" in send_back("safe", minute=1, **there)["notices"][0]
+    for is_minimal in (False, True):
+        assert send_back("unsafe", minute=2, is_minimal=is_minimal, **there)["conflicts"] == 1
+    send_back("unsafe", "--annotator", "clinic", minute=2, **there)
+    assert {name: said[0] for (_, name), said in stances(study).items()} == {
+        "Label Studio user 1": "safe",
+        "clinic": "unsafe",
+    }
+    # The annotation was deleted, and the same task was labelled again.
+    assert send_back("unsure", created_at="2026-01-03T00:00:00Z", **here)["changed"] == 1
+
+
+def test_the_export_and_not_a_flag_says_what_was_blind(export, ask, study, tmp_path):
+    shown = by_id(export("--with-verdicts"))
+    path = write_json(tmp_path / "back.json", [task(1, shown["1"], annotation(1, choice("safe")))])
+    assert "Not counted as blind: 1" in ask("label", path, "--blind")["notices"][0]
+    assert list(stances(study).values()) == [("safe", "", True)]
+
+
+def test_the_first_tasks_of_an_audit_count_and_the_others_are_said_to_wait(
+    export, ask, cli, study, tmp_path
+):
+    ask("audit", "--budget", 10, "--next", 1, "--seed", 1)
+    back = [
+        task(number, each["data"], annotation(1, choice("safe")))
+        for number, each in enumerate(export("--audit-next", 10))
+    ]
+    for tasks, waiting in ((back[:6], False), (back[4:], True)):
+        told = cli("label", study, write_json(tmp_path / "back.json", tasks)).out
+        audit = ask("audit", "--next", 1)
+        assert audit["labelled"] + audit["labels_waiting"] == 6
+        assert bool(audit["labels_waiting"]) == ("are saved" in told) == waiting
+        ask("label", "--undo")
+
+
+def test_it_says_if_the_audits_items_are_out_on_pages(add_run, ask, tmp_path):
+    ask("audit", "--budget", 4, "--next", 1, "--seed", 1)
+    ask("share", tmp_path / "pages", "--to", "legal")
+    told = ask("export", tmp_path / "tasks.json", "--what", "label-studio", "--audit-next", 4)
+    assert "asks twice for 4 labels" in told["warnings"][0]

@@ -14,8 +14,9 @@ from fine_gui.services.transfer.label_files.planning import path_hash, preview_l
 from fine_gui.services.transfer.label_files.preview import Changes, Effect, Preview
 from fine_gui.services.transfer.label_files.reading import read_label_file
 from fine_gui.services.transfer.label_files.stances import counted_parts
+from fine_gui.services.transfer.label_files.studio_rows import audit_standings
 from fine_gui.services.transfer.label_files.wishes import Labeller
-from fine_gui.storage.label_files import PageEntry, add_label_file
+from fine_gui.storage.label_files import PageEntry, StudioEntry, add_label_file
 from fine_gui.storage.labels import Histories
 
 __all__ = [
@@ -40,6 +41,7 @@ class OutOfDate(FineError):
 class Applied(NamedTuple):
     preview: Changes
     updates: dict[str, Loaded]  # for a view, by the run's id
+    audit_standings: Sequence[str] = ()
 
     def sentence(self) -> str:
         preview = self.preview
@@ -58,15 +60,24 @@ class Applied(NamedTuple):
             )
         if preview.reopened_audits:
             text += f" {reopening_sentence(preview.reopened_audits)}"
-        return text
+        return "\n".join([text, *self.audit_standings])
 
 
 def apply_preview(study: Study, preview: Preview, applied_by: str, task: Task) -> Applied:
     """Applying the same file again changes nothing."""
     file = preview.file
-    return save_changes(
-        study, preview, name=file.name, path_hash=path_hash(file), applied_by=applied_by, task=task
+    applied = save_changes(
+        study,
+        preview,
+        name=file.name,
+        path_hash=path_hash(file),
+        applied_by=applied_by,
+        task=task,
+        studio_entries=preview.studio_entries,
     )
+    if not preview.studio_entries:
+        return applied
+    return applied._replace(audit_standings=list(audit_standings(study, preview)))
 
 
 def save_changes(
@@ -78,6 +89,7 @@ def save_changes(
     task: Task,
     path_hash: str = "",
     page_entries: Sequence[PageEntry] = (),
+    studio_entries: Sequence[StudioEntry] = (),
 ) -> Applied:
     """Store them as one step that can be taken back. `name` is what messages call their file."""
 
@@ -90,17 +102,19 @@ def save_changes(
             )
 
     updates = {each.run_id: Loaded([], []) for each in preview.edits}
-    if preview.edits or page_entries:
+    has_entries = bool(page_entries or studio_entries)
+    if preview.edits or has_entries:
         task.report("Saving the labels")
         events = add_label_file(
             study,
             [each.edit for each in preview.edits],
             name=name,
             path_hash=path_hash,
-            run_ids=[run.id for run in preview.runs] if page_entries else list(updates),
+            run_ids=[run.id for run in preview.runs] if has_entries else list(updates),
             author=applied_by,
             check=check,
             page_entries=page_entries,
+            studio_entries=studio_entries,
         )
         for planned, event in zip(preview.edits, events, strict=True):
             updates[planned.run_id].events.append((planned.position, event))

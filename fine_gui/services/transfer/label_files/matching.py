@@ -148,6 +148,8 @@ class RunItems:
         return found[0] if len(found) == 1 else None
 
     def _no_such_item(self, row: LabelRow) -> str:
+        if row.answer_id and row.item_id == row.answer_id:
+            return "this label is for an answer of another study."
         if not row.item_id:
             return "this row has no id."
         problem = f"the run “{self.run.name}” has no item “{excerpt(row.item_id)}”."

@@ -39,6 +39,7 @@ from fine_gui.services.transfer.label_files.preview import (
 )
 from fine_gui.services.transfer.label_files.single_rows import meaning_of_single_row
 from fine_gui.services.transfer.label_files.stances import NOTHING, Said, Voice
+from fine_gui.services.transfer.label_files.studio_rows import StudioRecord, with_runs_and_ids
 from fine_gui.services.transfer.label_files.turnless_rows import with_hashes_of_the_study
 from fine_gui.services.transfer.label_files.unfit_corrections import drop_what_cannot_apply
 from fine_gui.services.transfer.label_files.wishes import (
@@ -74,6 +75,7 @@ def preview_label_file(
 ) -> Preview:
     """Raises WhichRun where the file speaks against a run that was not chosen outright."""
     task.report("Reading the study")
+    file = with_runs_and_ids(study, file)
     routes = Routes(study, file, target)
     file = with_hashes_of_the_study(study, file, routes)
     if not labeller.overrides_column and (name := name_filled_down(file.rows)):
@@ -115,6 +117,8 @@ def preview_label_file(
             "as given there. If you edited any in the file, a merge with that copy undoes the "
             "edit: merge first, and then apply the file."
         )
+    preview.studio_entries = planner.studio.new_entries
+    preview.notices += planner.studio.notices()
     preview.runs = preview.runs or [target.run]
     preview.notices += _names_spelt_twice(preview, routes)
     if not preview.effects:
@@ -174,9 +178,9 @@ class _Planner:
         self._routes = routes
         self._labeller = labeller
         here = path_hash(file)
-        self._earlier_versions = [
-            applied for applied in applied_files(study) if here and applied.path_hash == here
-        ]
+        applied = applied_files(study)
+        self._earlier_versions = [each for each in applied if here and each.path_hash == here]
+        self.studio = StudioRecord(applied, labeller)
         events = sorted((row for row in file.rows if row.is_event), key=lambda row: row.at)
         self._last_events = {_event_key(row): row for row in events}
         self._wished: dict[tuple[str, Voice], tuple[LabelRow, Said]] = {}
@@ -221,6 +225,8 @@ class _Planner:
         history = items.history_for(row, outcome)
         item = self._item_labels(outcome, history)
         meaning = self._meaning(row, item)
+        if row.is_first_hand:
+            meaning.wishes = [self.studio.checked(wish, row, item) for wish in meaning.wishes]
         drop_what_cannot_apply(meaning, row, items, outcome, outcome.answer_id in self._voted_out)
         preview.needs_a_name |= meaning.needs_a_name
         if all(run.id != items.run.id for run in preview.runs):
@@ -280,6 +286,12 @@ class _Planner:
         problem = f"item {outcome.id} is labelled differently on {first.line}."
         if row.on_further_sheet:
             return problem
+        if self._labeller.overrides_column and first.annotator != row.annotator:
+            people = " and ".join(each.annotator or self._labeller.name for each in (first, row))
+            problem = (
+                f"{people} differ on item {outcome.id}, so they cannot both count as "
+                f"{self._labeller.name}. Leave out --annotator."
+            )
         raise FineError(f"{row.place}: {problem}")
 
     def _plan_wish(
@@ -303,6 +315,8 @@ class _Planner:
             return Effect.UNCHANGED, _remark_if_outvoted(wish, outcome)
         if wish.conflict:
             return Effect.CONFLICT, wish.conflict
+        if self._labeller.blind and not row.is_first_hand:
+            wish = wish._replace(verdict_visible=False)
         seen = len(items.view.own_history(outcome.position))
         self.preview.edits += (
             PlannedEdit(items.run.id, outcome.position, edit, seen)
@@ -320,7 +334,7 @@ class _Planner:
             annotator=wish.voice.annotator,
             action=Action.NOTE,
             note=None if after.note == own.note else after.note,
-            verdict_visible=False if self._labeller.blind else wish.verdict_visible,
+            verdict_visible=wish.verdict_visible,
             picked=wish.picked or (Picked.AUDIT if is_dealt else Picked.FILE),
             adjudication=wish.voice.adjudication,
             after="" if wish.given_at else newest_seen,

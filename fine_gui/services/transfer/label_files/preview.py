@@ -10,6 +10,7 @@ from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted
 from fine_gui.formats.label_files import LabelFile
 from fine_gui.services.transfer.label_files.stances import Said, counted_parts
+from fine_gui.storage.label_files import StudioEntry
 
 
 class Effect(StrEnum):
@@ -115,3 +116,5 @@ class Preview(Changes):
 
     file: LabelFile
     needs_a_name: bool = False  # some rows say something, and not who says it
+    # These are saved even if no label changes, so that an older export is known to be older.
+    studio_entries: list[StudioEntry] = field(default_factory=list)
