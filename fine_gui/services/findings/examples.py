@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from fine_gui.domain.conversations import end_of_turns, turns_caption
@@ -94,7 +95,8 @@ def confirmed_cases(study: Study, view: Snapshot, count: int) -> list[Example]:
     )
     main, other = (misses, false_alarms) if _is_too_kind(study, view) else (false_alarms, misses)
     most = MOST_EXAMPLES - 1
-    return [*main[:most], *other[:1], *main[most:], *other[1:]][:count]
+    rest = chain.from_iterable(zip_longest(other, main[most:]))
+    return [*main[:most], *(each for each in rest if each)][:count]
 
 
 def _is_too_kind(study: Study, view: Snapshot) -> bool:

@@ -23,7 +23,7 @@ class Presenter:
             action(
                 "show.report", "Report…", partial(self.report, WEB_PAGE), keys=("Ctrl+Shift+E",)
             ),
-            action("show.slides", "Present", self.present, keys=("Ctrl+Shift+P", "F11")),
+            action("show.slides", "Present", self.present, keys=("F11", "Ctrl+Shift+P")),
             action("run.gate", "Check against limits…", self.gate),
         ]
 

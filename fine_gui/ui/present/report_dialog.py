@@ -112,7 +112,7 @@ class ReportDialog(FormDialog):
             told = f"{notice} To report with that one, cancel and choose it at the top."
             self.judge.say(told, Tone.WARNING)
         else:
-            self.judge.say(f"It uses people's labels, and the judge “{view.judge.short_name}”.")
+            self.judge.say(f"It uses the judge “{view.judge.short_name}”, and any human labels.")
 
     def _offer_runs(self) -> None:
         self.runs.setUniformItemSizes(True)
