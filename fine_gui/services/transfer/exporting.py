@@ -92,6 +92,8 @@ def export_extensions() -> list[str]:
 def export_run(study: Study, run: Run, request: ExportRequest, task: Task) -> Exported:
     """Write what is committed. A file that results were imported from is copied aside first."""
     path = request.path
+    if path.suffix.lower() in (".pptx", ".pdf", ".html"):
+        raise FineError(f"An export holds data. To write {path.name}, use fine-gui report.")
     require_other_file(study, path)
     imported = run_imported_from(study, path)
     copy = keep_copy(path) if imported else None

@@ -24,6 +24,7 @@ from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.export_rows import Row, Rows, Table
 from fine_gui.storage.audits import list_audits
 from fine_gui.storage.item_context import has_goals, has_turns
+from fine_gui.storage.proofs import list_proofs
 
 
 class WrittenTasks(NamedTuple):
@@ -61,7 +62,10 @@ def deal_audit_items(study: Study, run: Run, count: int, task: Task) -> DealtIte
     snapshot = view.snapshot()
     state = audit_to_continue(audit_states(study, snapshot), snapshot.labels)
     if state is None:
-        raise FineError(f"“{run.name}” has no audit to take items from. Start an audit first.")
+        problem = f"“{run.name}” has no audit to take items from. Start an audit first."
+        if list_proofs(study, run.id):
+            problem += " The items of a blind test of two judges cannot be sent to Label Studio."
+        raise FineError(problem)
     view.set_lens(own_lens(state.audit))
     dealt = auditing.deal_and_check(study, state.audit, view.snapshot(), count, WarmUpFinder(task))
     if not dealt.next:
