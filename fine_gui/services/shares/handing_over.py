@@ -33,32 +33,15 @@ def hand_over(
     shares = shares_of(study, view)
     request = with_known_spellings(request, view, shares)
     giver = _with_unfinished_items(shares, person, view)
-    if giver.person in request.people:
-        raise FineError(
-            f"“{giver.person}” has these items already. Write their page again instead."
-        )
-    theirs = {at for each in shares if each.person in request.people for at in each.unfinished}
-
-    def needs_a_new_page(position: int, page: StoredPage) -> bool:
-        outcome = view.outcomes[position]
-        if page.audit_id and position in view.labels:
-            return False
-        return position not in theirs and not any(map(outcome.is_labelled_by, request.people))
-
-    pages = _unfinished_pages(giver)
     queues: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    for page in pages:
-        queues[request.title or page.title, page.audit_id] += (
-            item.position
-            for item in page.items
-            if item.position is not None and needs_a_new_page(item.position, page)
-        )
+    for page, position in items_to_hand_over(view, shares, giver, request.people):
+        queues[request.title or page.title, page.audit_id].append(position)
     portions = []
     for (title, audit_id), queue in queues.items():
-        if queue:  # it keeps its order, which is the one in which the labels count
-            divided = divide([queue], len(request.people), request.overlap, random.SystemRandom())
-            for name, positions in zip(request.people, divided, strict=True):
-                portions.append(Portion(name, positions, title, audit_id))
+        # It keeps its order, which is the one in which the labels count.
+        divided = divide([queue], len(request.people), request.overlap, random.SystemRandom())
+        for name, positions in zip(request.people, divided, strict=True):
+            portions.append(Portion(name, positions, title, audit_id))
 
     written = write_new_pages(study, view, portions, request, task, _handovers(giver))
     notices = [taken_back_sentence(giver.person, len(giver.unfinished))]
@@ -68,6 +51,30 @@ def hand_over(
         )
     notices += _wanted_by_no_audit(study, view, portions)
     return written.with_notices([*notices, *names_nearly_known(request.people, view, shares)])
+
+
+def items_to_hand_over(
+    view: Snapshot, shares: Sequence[PersonsShare], giver: PersonsShare, people: Sequence[str]
+) -> list[tuple[StoredPage, int]]:
+    """The positions that would go onto new pages, each with the page that holds it now."""
+    if giver.person in people:
+        raise FineError(
+            f"“{giver.person}” has these items already. Write their page again instead."
+        )
+    theirs = {at for each in shares if each.person in people for at in each.unfinished}
+
+    def needs_a_new_page(position: int, page: StoredPage) -> bool:
+        if page.audit_id and position in view.labels:
+            return False
+        is_labelled_by = view.outcomes[position].is_labelled_by
+        return position not in theirs and not any(map(is_labelled_by, people))
+
+    return [
+        (page, item.position)
+        for page in _unfinished_pages(giver)
+        for item in page.items
+        if item.position is not None and needs_a_new_page(item.position, page)
+    ]
 
 
 def _wanted_by_no_audit(study: Study, view: Snapshot, portions: Sequence[Portion]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted
 from fine_gui.services.shares import handing_over
 from fine_gui.services.shares.sharing import ShareRequest
@@ -17,6 +18,10 @@ _HANDING_OVER = (
     "valid: any labels that still come from it are kept."
 )
 _TAKING_BACK = "No page is written. An audit then deals the items to you, or onto the next pages."
+_NO_PAGE_NEEDED = (
+    "None of these items needs a new page: they are labelled, or the people named have them "
+    "already. You can take them back."
+)
 _WRITING_AGAIN = (
     "For a page that got lost. The new one holds the items that have not come back, and finds any "
     "work that the person's browser has kept."
@@ -38,6 +43,8 @@ class HandOverDialog(PagesDialog):
     ) -> None:
         """Each of the `shares` has unfinished items."""
         super().__init__(context, "Hand over unfinished items", "Hand over")
+        self._shares = shares
+        self._snapshot = self._view.snapshot()
         self.giver = _person_picker(shares, chosen)
         self.people = NamesField()
         self.outlook = Text(role="heading", wrap=True)
@@ -54,13 +61,23 @@ class HandOverDialog(PagesDialog):
 
     def _explain(self) -> None:
         names = self.people.names
-        self.start.setEnabled(bool(names))
+        self.start.setEnabled(False)
         self.problem.hide()
-        if names:
-            items = len(self.giver.value.unfinished)
-            self.outlook.setText(who_gets_what(names, items, overlap=0, amount=Amount.AT_MOST))
-        else:
+        if not names:
             self.outlook.setText("Name who is to get them.")
+            return
+        try:
+            items = handing_over.items_to_hand_over(
+                self._snapshot, self._shares, self.giver.value, names
+            )
+        except FineError as refusal:
+            self.outlook.setText(str(refusal))
+            return
+        if items:
+            self.outlook.setText(who_gets_what(names, len(items), overlap=0, amount=Amount.EXACT))
+            self.start.setEnabled(True)
+        else:
+            self.outlook.setText(_NO_PAGE_NEEDED)
 
     def submit(self) -> None:
         person = self.giver.value.person
