@@ -24,8 +24,8 @@ _ALONE = (
 )
 _CONFLICTS = (
     "In a conflict, people differ on an item's label, on what a choice picks, or on whether to "
-    "exclude it. The majority counts, and a tie changes nothing. To settle one, say what should "
-    "stand."
+    "exclude it. The majority counts, and a tie decides nothing: an audit takes tied labels as "
+    "unsure, which widens its range. To settle a conflict, say what should stand."
 )
 # What each column means, by its heading
 _PEOPLE = {
