@@ -50,8 +50,8 @@ def _behind_sentence(waiting: Waiting) -> str:
 def _unused_sentence(waiting: Waiting) -> str:
     whose = f" from {_first_few(waiting.held_up_by)}" if waiting.held_up_by else ""
     return (
-        f"The audit reached its goal without {counted(waiting.behind, 'saved label')}, which will "
-        f"join its sample if some earlier items{whose} are labelled."
+        f"The audit reached its goal without {counted(waiting.behind, 'saved label')}, so there is "
+        f"nothing to do. Such labels join its sample if some earlier items{whose} are labelled."
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from fine_gui.domain.text import counted
 from fine_gui.scoring.waiting import waiting_for
 from fine_gui.services.audit.audit_states import AuditState
 from fine_gui.services.review.run_view import Snapshot
@@ -17,6 +18,7 @@ _NOTHING_IS_OUT = "It waits for nobody's page. Share its next items, or label th
 class AuditStanding(NamedTuple):
     state: AuditState
     text: str
+    held_up_by: tuple[str, ...]  # the people behind whose items other labels wait
 
 
 def audit_standing(
@@ -28,14 +30,17 @@ def audit_standing(
     for state in reversed(overview.states):
         if state.audit.first_id in audit_ids or not (state.estimate.done or state.is_void):
             summary = summarise_audit(state, view, overview.figures)
-            sentences = [f"{summary.headline}.", *summary.details[:1], *summary.notices]
+            waiting = waiting_for(state.audit, view.labels)
+            is_under_way = not (state.estimate.done or state.is_void)
+            sentences = [f"{summary.headline}.", *summary.details[:1]]
+            outside = len(view.labels) - state.estimate.labelled - waiting.behind
+            if is_under_way and outside > 0:
+                items = counted(outside, "other labelled item")
+                sentences.append(f"The run has {items}, outside the audit's sample.")
+            sentences += summary.notices
             if summary.found:
                 sentences.insert(0, "The audit is finished, and waits for nobody.")
-            elif not (state.estimate.done or state.is_void or _is_waiting(state, view)):
+            elif is_under_way and not waiting.out:
                 sentences.append(_NOTHING_IS_OUT)
-            return AuditStanding(summary.state, " ".join(sentences))
+            return AuditStanding(summary.state, " ".join(sentences), waiting.held_up_by)
     return None
-
-
-def _is_waiting(state: AuditState, view: Snapshot) -> bool:
-    return bool(waiting_for(state.audit, view.labels).out)

@@ -56,10 +56,9 @@ class AuditProgress(QFrame):
         """
         estimate = state.estimate
         goal = state.audit.goal
-        given = estimate.labelled + behind
-        total = max(estimate.labelled + left, given)
+        total = estimate.labelled + left
         about = "about " if goal.margin else ""
-        count = f"{given:,} of {about}{counted(total, 'label')}"
+        count = f"{estimate.labelled:,} of {about}{counted(total, 'label')}"
         explanation = f"The audit ends at {goal}."
         if goal.margin:
             count += " (forecast)"
@@ -67,12 +66,14 @@ class AuditProgress(QFrame):
                 " How many labels that takes depends on what you find, so the total is worked "
                 "out again as your labels come in."
             )
+        if behind:
+            count += f", and {behind:,} waiting"
         self.count.setText(count)
         self.count.setToolTip(tip(explanation))
         # It keeps its width as the numbers change, so that the bar beside it stands still.
         self.count.setMinimumWidth(max(self.count.minimumWidth(), self.count.sizeHint().width()))
         self.bar.setRange(0, max(total, 1))
-        self.bar.setValue(given)
+        self.bar.setValue(max(min(estimate.labelled + behind, total - 1), 0))  # one is on show
 
         name = Metric(state.audit.frame.metric).caption_in(words)
         ends = f"{percent(estimate.low)} and {percent(estimate.high)}"

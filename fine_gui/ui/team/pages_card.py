@@ -20,7 +20,10 @@ _INVITATION = (
     "install nothing, label without seeing any verdict, and send a small file back."
 )
 _DROP_THEM = "When someone sends their file back, drop it on this window."
-_COUNTED_ONCE = "The audit counts an item once, even if several people have it."
+_COUNTED_ONCE = (
+    "The heading and the table count each person's labels. The audit counts an item once, even if "
+    "several people label it."
+)
 _TABLE_WIDTH = 860  # any wider, and the eye loses the row between a name and its figures
 # What each column means, by its heading
 _COLUMNS = {
@@ -29,7 +32,7 @@ _COLUMNS = {
     "Given": "The items on their pages.",
     "Back": "Items that they have labelled, if only as unsure.",
     "Unfinished": "Items that have not come back, and are still theirs.",
-    "Handed over": "Unfinished items that were taken from them.",
+    "Handed over": "Unfinished items that were taken from them, or withdrawn by a new audit.",
     "Not needed": "Items that have been excluded since.",
     "Conflicts": "Items that are back, and on which people differ.",
 }
@@ -42,6 +45,7 @@ class PagesCard(QFrame):
         self.setProperty("role", "card")
         self._context = context
         self._shares: Sequence[PersonsShare] = ()
+        self._holding_up: Sequence[str] = ()  # the people whose items the audit needs first
         self.title = Text(role="title", wrap=True)
         self.standing = Text(wrap=True)
         self.advice = Text(role="muted", wrap=True)
@@ -59,6 +63,7 @@ class PagesCard(QFrame):
 
     def show_shares(self, shares: Sequence[PersonsShare], audit: AuditStanding | None) -> None:
         self._shares = shares
+        self._holding_up = audit.held_up_by if audit else ()
         unfinished = sum(len(share.unfinished) for share in shares)
         self.title.setText(_title(sum(share.back for share in shares), unfinished, bool(shares)))
         self.standing.setText(audit.text if audit else "" if shares else _INVITATION)
@@ -78,11 +83,12 @@ class PagesCard(QFrame):
         set_tone(self.share, Tone.PLAIN if shares else Tone.ACCENT)
 
     def _open(self, dialog: type[HandOverDialog | WriteAgainDialog]) -> None:
-        """It starts with the person whose row is selected, or else the one who lags most."""
+        """It starts with the person whose row is selected, or else who holds the audit up most."""
         lagging = [share for share in self._shares if share.unfinished]
         if not (lagging and self._context.workspace.view):
             return
-        chosen = max(lagging, key=lambda share: len(share.unfinished))
+        holding_up = [share for share in lagging if share.person in self._holding_up]
+        chosen = max(holding_up or lagging, key=lambda share: len(share.unfinished))
         for selected in self.table.selectionModel().selectedRows():
             if self._shares[selected.row()].unfinished:
                 chosen = self._shares[selected.row()]
