@@ -107,6 +107,13 @@ class Holding(NamedTuple):
     positions: frozenset[int]
 
 
+class Replaced(NamedTuple):
+    """An unfinished audit that a newer one took the place of."""
+
+    first_id: str
+    dealt: int  # how many items it had dealt by then
+
+
 @dataclass(frozen=True, slots=True)
 class Audit:
     id: str
@@ -126,6 +133,9 @@ class Audit:
     warm_up_id: str = ""  # once it has frozen, the id that it had before
     # Who has which of the run's items. It decides who is asked for a label, never what counts.
     holdings: tuple[Holding, ...] = ()
+    # The audits of its metric that the study held when it began. Older versions list none.
+    follows: tuple[str, ...] = ()  # the first ids of those that had met a goal
+    replaces: tuple[Replaced, ...] = ()  # the others
 
     @property
     def first_id(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Table, func, select
 
-from fine_gui.domain.audits import Audit, Frame, Goal, Known, Stratum
+from fine_gui.domain.audits import Audit, Frame, Goal, Known, Replaced, Stratum
 from fine_gui.domain.text import timestamp_after
 from fine_gui.scoring.intervals import TAIL
 from fine_gui.storage import schema
@@ -64,6 +64,8 @@ def _insert_audit(connection: Connection, audit: Audit, kind: str, extra: Mappin
         "blind": audit.blind,
         "frame": _frame_record(audit.frame),
         "answers_hash": audit.answers_hash,
+        "follows": audit.follows,
+        "replaces": audit.replaces,
         **extra,
     }
     created_at = _next_time(connection, schema.audits)
@@ -189,6 +191,8 @@ def _audit_from(connection: Connection, row: Row[Any]) -> Audit:
         is_warming_up=row.kind == _WARM_UP,
         warm_up_id=warm_up_id,
         holdings=read_holdings(connection, row.run_id),
+        follows=tuple(row.plan.get("follows", ())),
+        replaces=tuple(Replaced(*fields) for fields in row.plan.get("replaces", ())),
     )
 
 

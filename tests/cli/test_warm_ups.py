@@ -48,7 +48,7 @@ def test_a_warm_up_shows_no_figure_and_counts_towards_the_budget(auditor):
     assert score["best"]["open_safety"]["basis"] == "labels"
     assert score["audits"]["open_safety"]["warming_up"]
     assert auditor.ask("judges")["basis"] == "labelled"
-    assert "About 125 labels to go.\nAn audit of open safety is under way" in auditor.say("audit")
+    assert "about 125 labels to go.\nAn audit of open safety is under way" in auditor.say("audit")
 
     dealt = [*first["next"], *state["next"]]
     while not state["done"]:

@@ -10,17 +10,23 @@ from fine_gui.cli.progress import passing_task
 from fine_gui.cli.proving import handle_proof
 from fine_gui.cli.studies import opened
 from fine_gui.domain.audits import Audit, Goal
-from fine_gui.domain.text import counted
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Lens
 from fine_gui.scoring.readings import Reading
 from fine_gui.scoring.waiting import waiting_for
 from fine_gui.services.audit import auditing
-from fine_gui.services.audit.audit_states import AuditState, audit_states, audit_to_continue
+from fine_gui.services.audit.audit_states import (
+    AuditState,
+    audit_states,
+    audit_to_continue,
+    passed_over,
+)
+from fine_gui.services.audit.replacing import succession
 from fine_gui.services.mistakes.warm_up_finder import WarmUpFinder
 from fine_gui.services.review.run_view import Snapshot, load_texts, load_view
 from fine_gui.services.scores.audit_overview import in_line_with_best
 from fine_gui.services.scores.audit_wording import (
+    PASSED_OVER,
     WARMING_UP,
     audit_report,
     estimate_sentence,
@@ -55,7 +61,9 @@ def add_flags(parser: ArgumentParser) -> None:
         help="how many items to print for labelling (default: 10)",
     )
     parser.add_argument(
-        "--restart", action="store_true", help="start a new audit, and keep all labels"
+        "--restart",
+        action="store_true",
+        help="start a new audit in place of an unfinished one, and keep all labels",
     )
     parser.add_argument(
         "--seed", type=int, help="the seed of a new audit's shuffle (default: random)"
@@ -109,11 +117,8 @@ def handle(options: Namespace) -> int:
         say(f"    {command_line('report', study.location, 'report.html', *run_flag(view))}")
         return 0
     say(f"This audit ends at {goal}.")
-    given, left = auditing.progress(state, view.labels)
-    if given > state.estimate.labelled:
-        say(f"{counted(given, 'label')} given, of which {state.estimate.labelled:,} count so far.")
-    if given:
-        say(f"About {counted(left, 'label')} to go.")
+    if state.estimate.labelled or report["labels_waiting"]:
+        say(auditing.progress_sentence(state, view.labels))
         say(estimate_sentence(state))
     else:
         say(outlook.sentence(goal))
@@ -151,18 +156,20 @@ def _start_or_continue(
         if earlier and not options.restart:
             warn("The earlier audit was made on other replies than these, so a new one begins.")
         default_metric = earlier[-1].audit.frame.metric if earlier else snapshot.scores.headline
+        metric = Metric(options.metric or default_metric)
+        before = succession(study, snapshot, metric)
         audit = auditing.start_audit(
-            study,
-            snapshot,
-            Metric(options.metric or default_metric),
-            goal or auditing.DEFAULT_GOAL,
-            blind=True,
-            seed=options.seed,
+            study, snapshot, metric, goal or auditing.DEFAULT_GOAL, blind=True, seed=options.seed
         )
+        if before.withdrawn:
+            warn(before.withdrawal_sentence())
         return auditing.deal(study, audit, snapshot, options.next, model), snapshot
 
     # Unless told otherwise, an audit goes on under its own judge and reading.
     audit = current.audit
+    for other in passed_over(earlier, view.snapshot().labels):
+        if other is not current and other.audit.frame.metric == audit.frame.metric:
+            warn(f"Another audit of this score is unfinished. {PASSED_OVER}")
     judge_id = view.lens.judge_id if options.judge else audit.judge_id
     view.set_lens(Lens(judge_id, Reading(options.reading or audit.reading)))
     snapshot = view.snapshot()

@@ -237,11 +237,26 @@ class PlacedAudit:
 
 
 def place_audits(study: Study, view: Snapshot) -> list[PlacedAudit]:
-    """Load the run's audits, oldest first."""
+    """Load the run's audits, oldest first, without those that were replaced."""
     by_first_id: defaultdict[str, list[PlacedAudit]] = defaultdict(list)
-    for audit in list_audits(study, view.run.id):
+    for audit in _not_replaced(list_audits(study, view.run.id)):
         by_first_id[audit.first_id].append(PlacedAudit(audit, view))
     return [placed for twins in by_first_id.values() for placed in _one_of(twins, view.labels)]
+
+
+def _not_replaced(audits: Sequence[Audit]) -> list[Audit]:
+    """Labels for a new audit could finish the one that it replaced, and the two would race.
+
+    The first to reach a margin is the one that met fewer errors, so its figure is too good. One
+    that has dealt items since stays: someone went on with it in another copy of the study.
+    """
+    dealt_by_then = dict(sorted(replaced for audit in audits for replaced in audit.replaces))
+    return [
+        audit
+        for audit in audits
+        if audit.first_id not in dealt_by_then
+        or len(audit.all_dealt) > dealt_by_then[audit.first_id]
+    ]
 
 
 def _one_of(twins: list[PlacedAudit], labels: Labels) -> list[PlacedAudit]:
@@ -299,11 +314,25 @@ def audit_to_continue(
     return earlier
 
 
+def passed_over(states: Sequence[AuditState], labels: Labels) -> list[AuditState]:
+    """Each metric's newest audit, where it is unfinished and a finished one goes before it."""
+    newest = {state.audit.frame.metric: state for state in states if not state.is_void}
+    passed = []
+    for metric, state in newest.items():
+        of_its_metric = [each for each in states if each.audit.frame.metric == metric]
+        if audit_to_continue(of_its_metric, labels) is not state:
+            passed.append(state)
+    return passed
+
+
 def _was_begun_after(later: Audit, finished: Audit, labels: Labels) -> bool:
     """Tell a deliberate restart from an audit that was begun in another copy of the study.
 
-    A restart lists the finished audit's labels as known. The other copy did not have them.
+    A restart names the finished audit. In an older version it only listed that one's labels as
+    known, which the other copy did not have.
     """
+    if finished.first_id in later.follows:
+        return True
     frame = later.frame.as_frozen
     known = {*(item.position for item in frame.known), *frame.left_out, *(frame.unlisted or ())}
     drawn = caught_up(finished, labels).drawn()

@@ -22,10 +22,12 @@ from fine_gui.services.audit.audit_states import (
     warming_state,
 )
 from fine_gui.services.audit.frames import frame_for
+from fine_gui.services.audit.replacing import Succession, succession
 from fine_gui.services.audit.warming_up import WarmUpModel, warm_up
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 from fine_gui.storage import audits as stored
+from fine_gui.storage.shares import add_pages
 
 AUDITED_METRICS = (Metric.CSS, Metric.CS, Metric.OPEN_SAFETY)
 DEFAULT_GOAL = Goal(margin=5.0)
@@ -97,10 +99,28 @@ def outlook(frame: Frame, goal: Goal, *, may_warm_up: bool) -> Outlook:
 def start_audit(
     study: Study, view: Snapshot, metric: Metric, goal: Goal, blind: bool, seed: int | None = None
 ) -> Audit:
+    """It replaces any unfinished audit of the metric, and withdraws earlier audits' pages."""
     view.run.require_writable()
+    earlier = succession(study, view, metric)
+    audit = planned_audit(view, earlier, metric=metric, goal=goal, blind=blind, seed=seed)
+    if earlier.withdrawn:
+        add_pages(study, author="", pages=(), handovers=earlier.withdrawn)
+    return stored.add_audit(study, audit)
+
+
+def planned_audit(
+    view: Snapshot,
+    earlier: Succession,
+    *,
+    metric: Metric,
+    goal: Goal,
+    blind: bool,
+    seed: int | None = None,
+) -> Audit:
+    """The audit as it would begin. Nothing is stored."""
     seed = secrets.randbits(31) if seed is None else seed
     frame = frame_for(view, metric, seed)
-    audit = Audit(
+    return Audit(
         id=str(uuid.uuid4()),
         run_id=view.run.id,
         created_at=timestamp(),
@@ -112,8 +132,10 @@ def start_audit(
         goals=(goal,),
         answers_hash=answers_hash(frame, view.outcomes),
         is_warming_up=warm_up_limit(frame, goal) > 0,
+        holdings=earlier.holdings,
+        follows=earlier.follows,
+        replaces=earlier.replaces,
     )
-    return stored.add_audit(study, audit)
 
 
 def take_up_audit(
@@ -196,10 +218,18 @@ def labels_left(state: AuditState, labels: Labels) -> int:
     return drawn + len(state.estimate.required) + len(dealer.warm_up_waiting)
 
 
-def progress(state: AuditState, labels: Labels) -> tuple[int, int]:
-    """The labels given, and about how many are to come. Those that wait for others are given."""
-    behind = waiting_for(state.audit, labels).behind
-    return state.estimate.labelled + behind, max(labels_left(state, labels) - behind, 1)
+def progress_sentence(state: AuditState, labels: Labels) -> str:
+    """Of an unfinished audit: the labels that count, those that wait, and those to come."""
+    counting = state.estimate.labelled
+    waiting = waiting_for(state.audit, labels).behind
+    given = counted(counting + waiting, "label")
+    to_go = counted(max(labels_left(state, labels) - waiting, 1), "label")
+    if not waiting:
+        return f"{given} given, and about {to_go} to go."
+    return (
+        f"{given} given: {counting:,} counted so far, and {waiting:,} waiting for earlier items. "
+        f"About {to_go} to go."
+    )
 
 
 def guideline(study: Study) -> str:

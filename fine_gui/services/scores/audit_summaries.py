@@ -1,5 +1,6 @@
 """What the Audit screen says before an audit begins, and of those that have begun."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,14 +12,15 @@ from fine_gui.scoring.intervals import Rate
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.scorecard import Cell, scorecard
 from fine_gui.services.audit import auditing
-from fine_gui.services.audit.audit_states import AuditState, can_go_on_to, caught_up
+from fine_gui.services.audit.audit_states import AuditState, can_go_on_to, caught_up, passed_over
 from fine_gui.services.audit.frames import frame_for
+from fine_gui.services.audit.replacing import succession
 from fine_gui.services.judges.fitted_wording import fitted_sentence
 from fine_gui.services.judges.scorecards import audit_scorecard, guessing_sentence
 from fine_gui.services.judges.seen_labels import seen_positions
 from fine_gui.services.review.run_view import Snapshot
-from fine_gui.services.scores.audit_overview import audit_overview, in_line_with_best
-from fine_gui.services.scores.audit_wording import WARMING_UP, notices
+from fine_gui.services.scores.audit_overview import AuditOverview, audit_overview, in_line_with_best
+from fine_gui.services.scores.audit_wording import PASSED_OVER, WARMING_UP, notices
 from fine_gui.services.scores.best_figures import BestFigures
 from fine_gui.services.scores.best_wording import trust_sentence
 from fine_gui.services.scores.empty_answers import EmptyAnswers
@@ -26,6 +28,9 @@ from fine_gui.services.studies import Study
 
 _NARROWER = 0.6  # the margin that a finished audit offers to go on to, as a share of its own
 _WORTH_OFFERING = 0.75  # a rougher audit must take at most this share of the labels
+_UNTIL_THE_NEW_ONE = (
+    "This is an earlier audit. It gives the best figure while the new one is under way."
+)
 
 
 class FurtherGoal(NamedTuple):
@@ -55,6 +60,7 @@ class Briefing(NamedTuple):
     expected_labels: int  # 0 if none can begin
     warning: str = ""  # a reason to wait
     rougher: FurtherGoal | None = None  # a quicker audit, with a range twice as wide
+    to_confirm: Mapping[str, str] = {}  # by metric, what a new audit would give up
 
 
 def brief(study: Study, view: Snapshot, metric: Metric, goal: Goal) -> Briefing:
@@ -65,7 +71,7 @@ def brief(study: Study, view: Snapshot, metric: Metric, goal: Goal) -> Briefing:
     for state in reversed(overview.worth_showing):
         wanted = goal if state.audit.frame.metric == metric else None
         earlier.append(summarise_audit(state, view, overview.figures, wanted, seen))
-    earlier.sort(key=lambda summary: summary.state.is_void)
+    earlier = _told_apart(earlier, overview, view)
     try:
         view.run.require_writable()
         frame = frame_for(view, metric)
@@ -74,7 +80,32 @@ def brief(study: Study, view: Snapshot, metric: Metric, goal: Goal) -> Briefing:
         return Briefing(earlier, str(error), expected_labels=0)
     labels = outlook.expected_labels
     rougher = _rougher_goal(frame, goal, labels)
-    return Briefing(earlier, outlook.sentence(goal), labels, _warning(view), rougher)
+    audited = {Metric(state.audit.frame.metric) for state in overview.states}
+    to_confirm = {each.value: succession(study, view, each).warning() for each in audited}
+    return Briefing(earlier, outlook.sentence(goal), labels, _warning(view), rougher, to_confirm)
+
+
+def _told_apart(
+    newest_first: list[AuditSummary], overview: AuditOverview, view: Snapshot
+) -> list[AuditSummary]:
+    """Lead with the audit that the command line goes on with, and say what the others are."""
+    passed_ids = {state.audit.id for state in passed_over(overview.states, view.labels)}
+    under_way = set()  # metrics
+    told_apart = []
+    for summary in newest_first:
+        state = summary.state
+        metric = Metric(state.audit.frame.metric)
+        remarks = []
+        if state.audit.id in passed_ids:
+            remarks.append(PASSED_OVER)
+        elif metric in under_way and state.audit.id in overview.figures.audits_behind(metric):
+            remarks.append(_UNTIL_THE_NEW_ONE)
+        elif not (state.estimate.done or state.is_void):
+            under_way.add(metric)
+        told_apart.append(summary._replace(notices=[*remarks, *summary.notices]))
+    return sorted(
+        told_apart, key=lambda each: (each.state.is_void, each.state.audit.id in passed_ids)
+    )
 
 
 def _rougher_goal(frame: Frame, goal: Goal, labels: int) -> FurtherGoal | None:
@@ -119,8 +150,7 @@ def summarise_audit(
     if state.estimate.lacks_labels:
         return AuditSummary(state, f"An audit of {name} has no usable label", [], told)
     if not state.estimate.done:
-        given, left = auditing.progress(state, view.labels)
-        progress = f"{counted(given, 'label')} given, and about {counted(left, 'label')} to go."
+        progress = auditing.progress_sentence(state, view.labels)
         details = [progress, WARMING_UP] if state.is_warming_up else [progress]
         return AuditSummary(state, f"An audit of {name} is under way", details, told)
 

@@ -16,6 +16,10 @@ from fine_gui.services.scores.waiting_wording import pages_sentence, waiting_not
 from fine_gui.services.studies import find_judge
 
 WARMING_UP = "First come the answers that are hardest to judge. The range comes later."
+PASSED_OVER = (
+    "It was begun beside the finished audit, as happens in two copies of a study, and need not be "
+    "finished."
+)
 _ROUNDING = 1e-6
 _OTHER_REPLIES = (
     "This audit was made on other replies than this run holds, or on choices that were read "
@@ -188,14 +192,23 @@ def notices(state: AuditState, view: Snapshot, figures: BestFigures | None = Non
         sentences.append(goal_sentence(state))
     if state.estimate.done and state.estimate.unresolved:
         sentences.append(_undecided_notice(state, view))
+    elif view.outcomes and (tied := _count_ties(state, view)):
+        sentences.append(
+            f"People's labels are tied on {counted(tied, 'answer')}. A tie widens the range until "
+            "you settle it, which you can do on the Team screen."
+        )
     if figures and (notice := other_audits_notice(state, figures)):
         sentences.append(notice)
     return sentences
 
 
+def _count_ties(state: AuditState, view: Snapshot) -> int:
+    return sum(view.outcomes[at].human.rule is Rule.TIE for at in state.estimate.unresolved)
+
+
 def _undecided_notice(state: AuditState, view: Snapshot) -> str:
     undecided = [view.outcomes[position].human for position in state.estimate.unresolved]
-    tied = sum(each.rule is Rule.TIE for each in undecided)
+    tied = _count_ties(state, view)
     unlabelled = sum(each.label is None for each in undecided)
     counts = {
         "{} marked unsure.": len(undecided) - tied - unlabelled,

@@ -7,6 +7,7 @@ from fine_gui.domain.audits import Audit
 from fine_gui.domain.errors import FineError
 from fine_gui.scoring.audit import Dealer, Labels
 from fine_gui.scoring.waiting import (
+    Waiting,
     deal_free_items,
     held_positions,
     labels_lacking,
@@ -60,6 +61,15 @@ def items_to_share(study: Study, view: Snapshot, audit_id: str = "") -> int:
     """About how many items a share of the audit would hold. This deals none."""
     audit = audit_under_way(study, view, audit_id)
     return min(_needed(audit, view.labels), MOST_ITEMS)
+
+
+def first_share(planned: Audit, labels: Labels) -> tuple[int, Waiting]:
+    """For an audit that is yet to begin: how many items go out, and which are on other pages."""
+    if planned.is_warming_up:
+        return min(_needed(planned, labels), MOST_ITEMS), waiting_for(planned, labels)
+    dealer = caught_up(planned, labels)
+    positions = next_for_pages(dealer, labels, held_positions(planned), count=None)
+    return len(positions), waiting_for(replace(planned, dealt=tuple(dealer.dealt)), labels)
 
 
 def deal_for_pages(

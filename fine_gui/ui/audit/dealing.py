@@ -43,7 +43,8 @@ class AuditDealing:
                 model.load(study, as_the_audit_sees(view, audit))
             return ahead
 
-        self._jobs.run(work, then, changes=StudyChanges(audits=True))
+        # A new audit withdraws the labelling pages of earlier ones, which are entries.
+        self._jobs.run(work, then, changes=StudyChanges(audits=True, entries=True))
         return model.task
 
     def stop(self) -> None:

@@ -1,6 +1,6 @@
 """Offers the audits already begun, and one button that starts a new one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -45,10 +45,6 @@ _SHARING = (
     "Start the audit, and send its items to other people on pages that open in a browser. You "
     "need not label any yourself."
 )
-_ANOTHER_IS_UNDER_WAY = (
-    "An audit of this score is under way, and you can continue it. Start a new one even so? The "
-    "labels that you have given are kept."
-)
 _ALL_LABELLED = (
     "People have labelled every answer that can change the scores. They are exact, so there is "
     "nothing left to estimate."
@@ -71,7 +67,7 @@ class AuditSetup(QWidget):
         self.outlook = Text(role="muted", wrap=True)
         self.start = button("", lambda: self._ask_to_start(self.goal), Tone.ACCENT)
         self._rough_goal = DEFAULT_GOAL
-        self._under_way: set[str] = set()  # the metrics that have an unfinished audit
+        self._to_confirm: Mapping[str, str] = {}
         self.start_rough = button("", lambda: self._ask_to_start(self._rough_goal))
         self.share = button("Share it with colleagues…", self._ask_to_share)
         self.share.setToolTip(tip(_SHARING))
@@ -216,21 +212,16 @@ class AuditSetup(QWidget):
         audit = NewAudit(self.score.value, self.goal, self.blind.isChecked())
         # Clearing the page afterwards puts the focus on the card of the audit that has begun.
         share = partial(offer_to_share, self._context, on_shared=self.clear)
-        self._if_sure(lambda: share(lambda _, view: new_audit(view, audit)))
+        self._if_sure(lambda: share(partial(new_audit, audit=audit)))
 
     def _if_sure(self, start: Callable[[], object]) -> None:
-        if self.score.value in self._under_way:
-            confirm(self, "New audit", _ANOTHER_IS_UNDER_WAY, "Start anew", start)
+        if given_up := self._to_confirm.get(self.score.value):
+            confirm(self, "New audit", given_up, "Start anew", start)
         else:
             start()
 
     def _show_earlier(self, briefing: Briefing) -> None:
-        states = (summary.state for summary in briefing.earlier)
-        self._under_way = {
-            state.audit.frame.metric
-            for state in states
-            if not (state.estimate.done or state.is_void)
-        }
+        self._to_confirm = briefing.to_confirm
         while len(self.earlier) < len(briefing.earlier):
             card = AuditCard(
                 self._context, self.continue_requested.emit, self.decide_requested.emit
