@@ -97,7 +97,11 @@ def test_an_audit_is_shared_handed_over_and_finished_without_a_label_of_ones_own
     assert "clinic: labelling-clinic_2.html (2 items)" in user.answer()
     user.click(pages.hand_over)
     dialog = fitting_dialog(HandOverDialog)
+    dialog.people.setText("clinic")
+    assert "has these items already" in dialog.outlook.text()
+    assert not dialog.start.isEnabled()
     dialog.people.setText("research")
+    assert dialog.outlook.text() == "research gets 2 items."
     user.click(dialog.start)
     assert "Took 2 unfinished items from clinic" in user.answer()
     user.wait(lambda: pages.table.text_at(3, 0) == "research")
@@ -122,6 +126,11 @@ def test_an_audit_is_shared_handed_over_and_finished_without_a_label_of_ones_own
     window.show_screen("Review")
     window.menus.run("list.share")
     dialog = user.dialog(ShareDialog)
+    dialog.people.setText("legal, policy, research")
+    assert "no item to share (6 labelled by one of these people" in dialog.outlook.text()
+    assert not dialog.start.isEnabled()
+    dialog.people.setText("legal")
+    assert dialog.outlook.text() == "legal gets 4 items."
     dialog.people.setText("second opinion")
     dialog.count.setValue(2)
     user.click(dialog.start)

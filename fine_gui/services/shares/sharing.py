@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted
-from fine_gui.scoring.outcomes import Outcome
 from fine_gui.scoring.waiting import waiting_for
 from fine_gui.services.mistakes.warm_up_finder import WarmUpFinder
 from fine_gui.services.review.run_view import Snapshot
@@ -18,10 +17,10 @@ from fine_gui.services.shares.audit_items import (
     items_to_share,
 )
 from fine_gui.services.shares.dividing import Queue, audit_queues, divide
+from fine_gui.services.shares.list_items import ListToShare
 from fine_gui.services.shares.page_files import require_writable_folder
 from fine_gui.services.shares.requests import (
     DEFAULT_TITLE,
-    MOST_ITEMS,
     ShareRequest,
     checked,
     look_the_same,
@@ -47,7 +46,8 @@ def share(study: Study, view: Snapshot, request: ShareRequest, task: Task) -> Wr
         audit_id, queues, notices = _from_the_audit(study, view, request, task)
     else:
         audit_id = ""
-        chosen, notices = _from_the_list(view, request.positions, request, earlier)
+        listed = ListToShare(view, request.positions, earlier)
+        chosen, notices = listed.choose(request.people, request.count)
         queues = [_CHANCE.sample(chosen, len(chosen))]
 
     shares = divide(queues, len(request.people), request.overlap, _CHANCE)
@@ -90,42 +90,6 @@ def _from_the_audit(
     else:
         queues = audit_queues(audit.frame, dealt.positions, _CHANCE)
     return audit.first_id, queues, notices
-
-
-def _from_the_list(
-    view: Snapshot, positions: Sequence[int], request: ShareRequest, earlier: Sequence[PersonsShare]
-) -> tuple[list[int], list[str]]:
-    """Someone who is new to an item may give a second opinion, but nobody gets one twice."""
-    out = {position for each in earlier for position in each.unfinished}
-
-    def why_not(outcome: Outcome) -> str:
-        if not outcome.answer_id:
-            return "without an answer"
-        if outcome.is_excluded:
-            return "excluded"
-        if outcome.position in out:
-            return "out on a page already"
-        if any(map(outcome.is_labelled_by, request.people)):
-            return "labelled by one of these people already"
-        return ""
-
-    by_reason: dict[str, list[int]] = {}
-    for position in dict.fromkeys(positions):
-        by_reason.setdefault(why_not(view.outcomes[position]), []).append(position)
-    usable = by_reason.pop("", [])
-    left_out = "; ".join(f"{len(items):,} {reason}" for reason, items in by_reason.items())
-    if not usable:
-        raise FineError(f"The list has no item to share{f' ({left_out})' if left_out else ''}.")
-    chosen = usable[: request.count]
-    if len(chosen) > MOST_ITEMS:
-        raise FineError(
-            f"The list has {len(chosen):,} items, and at most {MOST_ITEMS:,} are shared at a time. "
-            "Say how many to share, or narrow the list."
-        )
-    notices = [f"Left out: {left_out}."] if left_out else []
-    if rest := len(usable) - len(chosen):
-        notices.append(f"The list has {counted(rest, 'more item')}. Share again for those.")
-    return chosen, notices
 
 
 def _known_names(view: Snapshot, earlier: Sequence[PersonsShare]) -> set[str]:

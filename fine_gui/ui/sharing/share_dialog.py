@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QLineEdit, QSpinBox
 
+from fine_gui.domain.errors import FineError
 from fine_gui.services.shares.sharing import ShareRequest
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.sharing.pages_dialog import NamesField, PagesDialog
@@ -97,12 +98,20 @@ class ShareDialog(PagesDialog):
         if not names:
             self.outlook.setText("Name the people who are to label.")
             return
+        count = self.count.value()
         amount = Amount.EXACT
-        if source.positions:  # these people may have labelled some, and others may be out already
+        if source.listed:
+            try:
+                count = min(count, source.listed.count_for(names))
+            except FineError as refusal:
+                self.outlook.setText(str(refusal))
+                self.start.setEnabled(False)
+                return
+        elif count > source.usual_count:  # the audit may not have so many to deal
             amount = Amount.AT_MOST
         elif source.is_forecast and self._has_usual_count:
             amount = Amount.FORECAST
-        self.outlook.setText(who_gets_what(names, self.count.value(), self._overlap, amount))
+        self.outlook.setText(who_gets_what(names, count, self._overlap, amount))
 
     def submit(self) -> None:
         source = self._source

@@ -18,9 +18,11 @@ from fine_gui.services.audit.replacing import succession
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.scores.waiting_wording import whose_items
 from fine_gui.services.shares.audit_items import first_share
+from fine_gui.services.shares.list_items import ListToShare
 from fine_gui.services.shares.page_files import require_writable_folder
 from fine_gui.services.shares.requests import MOST_ITEMS, checked
 from fine_gui.services.shares.sharing import ShareRequest, Written, items_to_share, share
+from fine_gui.services.shares.status import shares_of
 from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
 
@@ -47,6 +49,7 @@ class Source:
     is_forecast: bool = False  # the usual count is settled only when the items are drawn
     most: int = MOST_ITEMS
     positions: Sequence[int] | None = None  # of a list
+    listed: ListToShare | None = None  # the same, to tell how many of them people can get
     audit_id: str = ""
     to_start: NewAudit | None = None
 
@@ -67,7 +70,7 @@ class Offer(NamedTuple):
 
 def audit_or_list(study: Study, view: Snapshot, listed: Sequence[int], list_first: bool) -> Offer:
     view.run.require_writable()
-    of_the_list = [_list_source(listed)] if listed else []
+    of_the_list = [_list_source(study, view, listed)] if listed else []
     try:
         if any(not state.is_void for state in audit_states(study, view)):
             offer = next_items_of_audit(study, view)
@@ -131,7 +134,7 @@ def _most_for_an_audit(view: Snapshot) -> int:
     return min(max(len(view.outcomes) - len(view.labels), 1), MOST_ITEMS)
 
 
-def _list_source(listed: Sequence[int]) -> Source:
+def _list_source(study: Study, view: Snapshot, listed: Sequence[int]) -> Source:
     count = min(len(listed), MOST_ITEMS)
     return Source(
         caption=f"The list in Review ({counted(len(listed), 'item')})",
@@ -139,4 +142,5 @@ def _list_source(listed: Sequence[int]) -> Source:
         meaning_of_count="the whole list" if count == len(listed) else "the most at one time",
         most=count,
         positions=listed,
+        listed=ListToShare(view, listed, shares_of(study, view)),
     )

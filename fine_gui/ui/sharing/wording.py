@@ -14,7 +14,7 @@ class Amount(StrEnum):
 
     EXACT = ""
     FORECAST = "about "
-    AT_MOST = "up to "  # those that turn out to need no page are left out
+    AT_MOST = "up to "
 
 
 def who_gets_what(people: Sequence[str], items: int, overlap: float, amount: Amount) -> str:
