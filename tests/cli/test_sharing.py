@@ -68,7 +68,7 @@ def test_labels_behind_a_missing_page_wait_and_count_once_it_is_handed_over(owne
     assert (state["labelled"], state["labels_waiting"], state["done"]) == (10, 10, False)
     assert state["waiting_for"] == {"clinic": 10}
     told = owner.say("audit")
-    assert "20 labels given, of which 10 count so far" in told
+    assert "20 labels given: 10 counted so far, and 10 waiting for earlier items" in told
     assert "10 labels are saved, and count once the earlier items from clinic" in told
     assert "--from clinic --to NAME" in told
 
@@ -229,10 +229,10 @@ def test_an_item_on_two_pages_is_taken_back_from_both(owner, cli, tmp_path, is_t
 
 
 def test_handing_over_says_when_no_audit_needs_the_items(owner, pages):
-    owner.ask("audit", "--restart", "--budget", 30, "--next", 30, "--seed", 2)
-    owner.share("--from", "legal", "--to", "research")
-    unwanted = 10 - owner.ask("audit")["waiting_for"].get("research", 0)
-    assert f"No audit is waiting for {unwanted} of those" in owner.written["notices"][1]
+    owner.hear_from("legal", pages["legal"])
+    assert owner.ask("audit", "--budget", 10)["done"]
+    owner.share("--from", "clinic", "--to", "research")
+    assert "No audit is waiting for 10 of those" in owner.written["notices"][1]
 
 
 def test_a_name_is_the_same_however_its_accent_is_stored(owner):
