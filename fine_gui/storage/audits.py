@@ -64,8 +64,8 @@ def _insert_audit(connection: Connection, audit: Audit, kind: str, extra: Mappin
         "blind": audit.blind,
         "frame": _frame_record(audit.frame),
         "answers_hash": audit.answers_hash,
-        "follows": audit.follows,
-        "replaces": audit.replaces,
+        "follows_finished": audit.follows,
+        "replaces_unfinished": audit.replaces,
         **extra,
     }
     created_at = _next_time(connection, schema.audits)
@@ -191,8 +191,8 @@ def _audit_from(connection: Connection, row: Row[Any]) -> Audit:
         is_warming_up=row.kind == _WARM_UP,
         warm_up_id=warm_up_id,
         holdings=read_holdings(connection, row.run_id),
-        follows=tuple(row.plan.get("follows", ())),
-        replaces=tuple(Replaced(*fields) for fields in row.plan.get("replaces", ())),
+        follows=tuple(row.plan.get("follows_finished", ())),
+        replaces=tuple(Replaced(*fields) for fields in row.plan.get("replaces_unfinished", ())),
     )
 
 

@@ -17,8 +17,8 @@ from fine_gui.services.studies import find_judge
 
 WARMING_UP = "First come the answers that are hardest to judge. The range comes later."
 PASSED_OVER = (
-    "It was begun beside the finished audit, as happens in two copies of a study, and need not be "
-    "finished."
+    "It ran beside the audit that is finished, for instance in another copy of the study. You "
+    "need not finish it."
 )
 _ROUNDING = 1e-6
 _OTHER_REPLIES = (
