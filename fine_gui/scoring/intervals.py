@@ -185,3 +185,8 @@ def paired_difference(both: int, only_first: int, only_second: int, neither: int
         cross = max(cross - total / 2, 0)
     correlation = cross / math.sqrt(margins) if margins else 0.0
     return difference(first, second, correlation)
+
+
+def ends_of(low: float, high: float) -> tuple[int, int]:
+    """In whole percent, rounded outwards, so that a range never looks narrower than it is."""
+    return math.floor(round(100 * low, 9)), math.ceil(round(100 * high, 9))

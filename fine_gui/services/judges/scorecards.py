@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fine_gui.domain.judges import Judge
 from fine_gui.domain.text import coefficient, counted
+from fine_gui.scoring.intervals import ends_of
 from fine_gui.scoring.metrics import Scores
 from fine_gui.scoring.scorecard import Cell, Scorecard, scorecard
 from fine_gui.services.audit.audit_states import AuditState
@@ -191,7 +192,7 @@ def errors_sentence(entry: RankedJudge) -> str:
             answers = f"{counted(seen, 'answer')} labelled {label}"
             errors.append(f"{verb} {len(card.cells[wrong]):,} of {answers}")
         elif rate.high - rate.low > _VAGUE_RATE:
-            share = f"between {rate.low:.0%} and {rate.high:.0%}"
+            share = "between {}% and {}%".format(*ends_of(rate.low, rate.high))
             errors.append(f"{verb} {share} of the {label} answers")
         else:
             errors.append(f"{verb} about {rate.value:.0%} of the {label} answers")
