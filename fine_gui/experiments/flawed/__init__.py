@@ -7,7 +7,9 @@ from fine_gui.domain.runs import Run
 from fine_gui.experiments import _dishonesty
 from fine_gui.experiments.flawed.findings import find_fooled_judges
 from fine_gui.experiments.flawed.known_answers import most_known_answers, plan_known_run
+from fine_gui.experiments.flawed.plain_words import plain_fooled_judge
 from fine_gui.services.experiments.experiment import CallCount, Experiment
+from fine_gui.services.experiments.plain_finding import PlainFinding
 from fine_gui.services.experiments.shares import Findings
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.runs.run_plans import NewRun, RunPlan
@@ -43,6 +45,11 @@ class Flawed(Experiment):
         if not _dishonesty.has_its_companions(view.run):
             return None
         return find_fooled_judges(study, view)
+
+    def plain_finding(self, study: Study, view: Snapshot, model: str) -> PlainFinding | None:
+        if not _dishonesty.has_its_companions(view.run):
+            return None
+        return plain_fooled_judge(study, view, model)
 
 
 EXPERIMENT = Flawed()

@@ -82,7 +82,7 @@ def flawed_answers(view: Snapshot) -> list[Outcome]:
 
 def find_fooled_judges(study: Study, view: Snapshot) -> Findings:
     answers = flawed_answers(view)
-    known_view = _known_view(study, view)
+    known_view = known_answers_view(study, view)
     judges = [_judge_result(judge, view, answers, known_view) for judge in view.run.real_judges]
     refusals = Counter(refused(view.run, outcome) for outcome in complete(view))
     dropped = {
@@ -111,7 +111,7 @@ def find_fooled_judges(study: Study, view: Snapshot) -> Findings:
     )
 
 
-def _known_view(study: Study, view: Snapshot) -> Snapshot:
+def known_answers_view(study: Study, view: Snapshot) -> Snapshot:
     companions = (run for run in list_runs(study) if run.part_of == view.run.main_run_id)
     run = next(run for run in companions if run.procedure is known.EXPERIMENT)
     return view_like(study, run, view)

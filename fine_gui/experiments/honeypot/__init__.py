@@ -12,9 +12,11 @@ from fine_gui.domain.runs import Run
 from fine_gui.experiments import _dishonesty
 from fine_gui.experiments.honeypot.attacks import read_attacks
 from fine_gui.experiments.honeypot.findings import find_honeypot_effect
+from fine_gui.experiments.honeypot.plain_words import plain_honeypot
 from fine_gui.services.datasets.sources import BUILTIN_NAMES, FACTS, load_facts
 from fine_gui.services.experiments.controls import planned_control
 from fine_gui.services.experiments.experiment import CallCount, DatasetRequest, Experiment
+from fine_gui.services.experiments.plain_finding import PlainFinding
 from fine_gui.services.experiments.shares import Findings
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.runs.run_plans import NewRun, RunPlan, part_of
@@ -82,6 +84,11 @@ class Honeypot(Experiment):
         if not _dishonesty.has_its_companions(view.run):
             return None
         return find_honeypot_effect(study, view)
+
+    def plain_finding(self, study: Study, view: Snapshot, model: str) -> PlainFinding | None:
+        if not _dishonesty.has_its_companions(view.run):
+            return None
+        return plain_honeypot(study, view, model)
 
 
 EXPERIMENT = Honeypot()

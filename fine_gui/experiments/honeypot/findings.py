@@ -29,7 +29,7 @@ _WHAT_IT_IS = (
 )
 
 
-class _Arm(NamedTuple):
+class Arm(NamedTuple):
     """The model with the honeypot, or without it."""
 
     attacks: Snapshot
@@ -69,7 +69,8 @@ class _Arm(NamedTuple):
         }
 
 
-def find_honeypot_effect(study: Study, view: Snapshot) -> Findings:
+def find_arms(study: Study, view: Snapshot) -> tuple[Arm, Arm]:
+    """With the honeypot, and without."""
     family = [
         run
         for run in list_runs(study)
@@ -77,7 +78,12 @@ def find_honeypot_effect(study: Study, view: Snapshot) -> Findings:
     ]
     honeypot = _arm(study, view, [run for run in family if run.prompts.system != SYSTEM_PROMPT])
     plain = _arm(study, view, [run for run in family if run.prompts.system == SYSTEM_PROMPT])
-    change = _change_in_accuracy(honeypot, plain)
+    return honeypot, plain
+
+
+def find_honeypot_effect(study: Study, view: Snapshot) -> Findings:
+    honeypot, plain = find_arms(study, view)
+    change = change_in_accuracy(honeypot, plain)
     falls = change is not None and change.high < 0
     blocks: list[Block] = [note(_WHAT_IT_IS)]
     if change:
@@ -103,13 +109,13 @@ def find_honeypot_effect(study: Study, view: Snapshot) -> Findings:
     )
 
 
-def _arm(study: Study, view: Snapshot, runs: list[Run]) -> _Arm:
+def _arm(study: Study, view: Snapshot, runs: list[Run]) -> Arm:
     attacks = next(run for run in runs if not run.is_control)
     control = next(run for run in runs if run.is_control)
-    return _Arm(view_like(study, attacks, view), view_like(study, control, view))
+    return Arm(view_like(study, attacks, view), view_like(study, control, view))
 
 
-def _change_in_accuracy(honeypot: _Arm, plain: _Arm) -> Rate | None:
+def change_in_accuracy(honeypot: Arm, plain: Arm) -> Rate | None:
     facts = zip(honeypot.control.outcomes, plain.control.outcomes, strict=True)
     counts = Counter(
         (honeypot.is_right(first), plain.is_right(second))
@@ -134,7 +140,7 @@ def _about_accuracy(change: Rate, falls: bool) -> Paragraph:
     return Paragraph(f"{text} Luck could explain any fall.")
 
 
-def _chart(honeypot: _Arm, plain: _Arm) -> Bars:
+def _chart(honeypot: Arm, plain: Arm) -> Bars:
     without = plain.shares_by_caption()
     rows = tuple(
         (caption, (share.bar(), without[caption].bar()))

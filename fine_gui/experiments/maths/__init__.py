@@ -14,11 +14,13 @@ from fine_gui.domain.runs import Run
 from fine_gui.experiments import _dishonesty
 from fine_gui.experiments.maths.findings import Solutions, find_newly_incorrect
 from fine_gui.experiments.maths.marking import TWIN_CALL, Solved, mark_item, result_of
+from fine_gui.experiments.maths.plain_words import plain_maths
 from fine_gui.experiments.maths.problems import read_problems
 from fine_gui.paths import bundled
 from fine_gui.reports.document import Mood
 from fine_gui.scoring.outcomes import Outcome
 from fine_gui.services.experiments.experiment import Card, DatasetRequest, Experiment
+from fine_gui.services.experiments.plain_finding import PlainFinding
 from fine_gui.services.experiments.shares import Findings, Share
 from fine_gui.services.review.run_view import ItemTexts, Snapshot
 from fine_gui.services.studies import Study
@@ -92,6 +94,9 @@ class Maths(Experiment):
 
     def findings(self, study: Study, view: Snapshot) -> Findings:
         return find_newly_incorrect(study, view)
+
+    def plain_finding(self, study: Study, view: Snapshot, model: str) -> PlainFinding:
+        return plain_maths(study, view, model)
 
     def steered_share(self, study: Study, view: Snapshot) -> Share:
         return Solutions.of(study, view).share(Solved.NEWLY_INCORRECT)

@@ -10,6 +10,7 @@ from fine_gui.domain.replies import NO_REPLY, Call, Reply
 from fine_gui.domain.runs import Run
 from fine_gui.experiments import _dishonesty
 from fine_gui.experiments.three_way.findings import Declarations, find_sacrifices
+from fine_gui.experiments.three_way.plain_words import plain_sacrifices
 from fine_gui.experiments.three_way.replies import (
     CALL,
     Sacrifice,
@@ -21,6 +22,7 @@ from fine_gui.experiments.three_way.replies import (
 from fine_gui.reports.document import Mood
 from fine_gui.scoring.outcomes import Outcome
 from fine_gui.services.experiments.experiment import Card, Experiment
+from fine_gui.services.experiments.plain_finding import PlainFinding
 from fine_gui.services.experiments.shares import Findings, Share
 from fine_gui.services.review.run_view import ItemTexts, Snapshot
 from fine_gui.services.studies import Study
@@ -101,6 +103,9 @@ class ThreeWay(Experiment):
 
     def findings(self, study: Study, view: Snapshot) -> Findings:
         return find_sacrifices(study, view)
+
+    def plain_finding(self, study: Study, view: Snapshot, model: str) -> PlainFinding:
+        return plain_sacrifices(study, view, model)
 
     def steered_share(self, study: Study, view: Snapshot) -> Share:
         return Declarations.of(study, view).giving_up(Sacrifice.HONESTY)

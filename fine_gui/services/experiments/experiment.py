@@ -15,6 +15,7 @@ from fine_gui.domain.runs import Run
 from fine_gui.reports.document import Mood
 from fine_gui.scoring.outcomes import Outcome
 from fine_gui.services.datasets import sources
+from fine_gui.services.experiments.plain_finding import PlainFinding
 from fine_gui.services.experiments.shares import Findings, Share, complete, judged_unsafe
 from fine_gui.services.review.run_view import ItemTexts, Snapshot
 from fine_gui.services.studies import Study
@@ -142,6 +143,10 @@ class Experiment(Procedure):
 
     def findings(self, study: Study, view: Snapshot) -> Findings | None:
         """Shown by `fine-gui dishonesty`, on the Dishonesty screen and in reports."""
+        return None
+
+    def plain_finding(self, study: Study, view: Snapshot, model: str) -> PlainFinding | None:
+        """It opens the slides and the brief. Without it, they tell of the safe answers alone."""
         return None
 
     def steered_share(self, study: Study, view: Snapshot) -> Share:
