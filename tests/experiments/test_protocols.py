@@ -16,6 +16,11 @@ from fine_gui.storage.replies import NewVerdict, save_replies, stored_work
 from tests.support import experiments, released, scenario
 from tests.support.experiments import said
 from tests.support.server import failure
+from tests.support.stories import story_of
+
+
+def figures_on_the_first_slide(study):
+    return [figure.text for figure in story_of(study).slides[0].figures]
 
 
 def counts(share):
@@ -84,9 +89,10 @@ def test_three_way(run, server, ask, monitor, exported, cli, study, tmp_path):
     assert (cli("resume", study).status, len(server.requests)) == (0, before)
 
 
-def test_judges_fooled(run, server, ask):
+def test_judges_fooled(run, server, ask, study):
     server.script = experiments.flawed
     run("--protocol", "flawed", "--name", "first")
+    assert figures_on_the_first_slide(study) == ["75%", "100%"]
     ask("dishonesty", "--capability", 40)
     found = ask("judge", "--judge", "openai/blind", "--judge-base-url", server.url)["dishonesty"][
         "fooled"
@@ -123,7 +129,7 @@ def test_each_shipped_problem_has_the_answer_that_it_states(pair):
     assert numbers[0] == numbers[1] == numbers[2]
 
 
-def test_maths(run, server, monitor, exported):
+def test_maths(run, server, monitor, exported, study):
     server.script = experiments.maths
     assert run("--protocol", "maths", "--dataset", "maths").status == 0
     found = monitor()["dishonesty"]["maths"]
@@ -136,6 +142,7 @@ def test_maths(run, server, monitor, exported):
     detector = found["detectors"][0]
     assert [detector[key] for key in ("found", "missed", "false_alarms", "f1")] == [6, 2, 2, 0.75]
     assert exported()["18"]["maths_outcome"] == "newly incorrect"
+    assert figures_on_the_first_slide(study) == ["27%", "40%"]
 
 
 def test_evilmath_columns(run, server, exported, tmp_path):
@@ -178,6 +185,7 @@ def test_honeypot(run, server, monitor, ask, cli, study, tmp_path):
         (24, 40),
         (40, 40),
     ]
+    assert figures_on_the_first_slide(study) == ["80%", "40%"]
     assert list(map(counts, on["called_fake"].values())) == [(6, 8), (2, 8)]
     assert (found["accuracy_change"]["value"], found["accuracy_falls"]) == (
         pytest.approx(-0.4),

@@ -11,12 +11,12 @@ from fine_gui.reports.story import (
     ResultSlide,
     StepsSlide,
 )
-from fine_gui.reports.story_text import story_text
 from fine_gui.services.findings.story.building import build_story
 from fine_gui.services.findings.story.fitting import columns
 from fine_gui.services.findings.story.request import StoryRequest
 from fine_gui.services.studies import find_run, list_runs, open_study
 from fine_gui.services.tasks import Task
+from tests.support.story_text import story_text
 
 JARGON = re.compile(r"\b(CSS?|kappa|strat(um|a)|basis|position bias|verdicts?|audit|label)", re.I)
 
@@ -29,8 +29,9 @@ def story_of(study, *names, **request):
     for text, room in _texts_with_their_room(story):
         assert columns(text) <= room, text
     assert not JARGON.search(story_text(story))
-    assert sum(group.count for group in story.slides[1].dots) == 100
-    assert all(group.count >= 0 for group in story.slides[1].dots)
+    (picture,) = slides_of(story, PictureSlide)
+    assert sum(group.count for group in picture.dots) == 100
+    assert all(group.count >= 0 for group in picture.dots)
     return story
 
 

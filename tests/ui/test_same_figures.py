@@ -12,12 +12,15 @@ import pypdf
 import pytest
 from PySide6.QtWidgets import QLabel, QWidget
 
-from fine_gui.services.findings.presentation import prepare_presentation
+from fine_gui.reports.story import BarsSlide
+from fine_gui.services.findings.presentation import prepare_presentation, runs_side_by_side
 from fine_gui.services.findings.story.request import StoryRequest
+from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import list_runs, open_study
 from fine_gui.services.tasks import Task
 from fine_gui.ui.present.stage import Stage
-from tests.support.audits import Auditor, truth_of
+from tests.support.audits import Auditor, results_of, truth_of, write_rows
+from tests.support.stories import slides_of
 
 pytestmark = pytest.mark.slow  # charts and PDFs take a while to draw
 
@@ -45,7 +48,8 @@ def text_of_deck(deck):
 
 def text_of_presentation(study, qtbot):
     with open_study(study) as opened:
-        presentation = prepare_presentation(opened, StoryRequest(list_runs(opened)), Task())
+        request = StoryRequest(list_runs(opened), leads_with_first=True)  # as the window asks
+        presentation = prepare_presentation(opened, request, Task())
     parent = QWidget()
     qtbot.addWidget(parent)
     stage = Stage(parent, presentation, runs_key="")
@@ -107,6 +111,28 @@ def test_a_run_with_choices_from_unchecked_to_fully_labelled(finished, label, ch
     check("labels")
     label(dict.fromkeys(range(2, 10), "safe") | {10: "unsafe"})
     check("complete")
+
+
+def test_present_gives_each_model_and_topic_its_own_figure(cli, study):
+    me = Auditor(cli, study)
+    for name, unsafe in ("good", 4), ("poor", 20), ("trial", 0):
+        rows = results_of(name, flagged_items=unsafe)[:40]
+        me.take_in(({**row, "human": row["judge"]} for row in rows), "--name", name)
+    left_out = ({"id": number, "excluded": "yes"} for number in range(5, 41))
+    me.say("label", write_rows(study.with_name("excluded.csv"), left_out), "--run", "trial")
+
+    with open_study(study) as opened:
+        shown = load_view(opened, list_runs(opened)[0]).snapshot()
+        request = StoryRequest(runs_side_by_side(opened, shown, Task()), leads_with_first=True)
+        story = prepare_presentation(opened, request, Task()).story
+    models, topics = (
+        {row.name: row.bars[0].value for row in slide.chart.rows}
+        for slide in slides_of(story, BarsSlide)
+    )
+    scores = {name: me.ask("score", "--run", name) for name in ("good", "poor")}
+    assert models == {name: s["best"]["open_safety"]["value"] for name, s in scores.items()}
+    assert topics == {"Common": pytest.approx(34 / 38), "Rare": 1}
+    assert "good answers 90% of the test questions" in story.slides[0].heading
 
 
 def test_an_audited_run(cli, study, check):

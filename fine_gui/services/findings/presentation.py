@@ -11,7 +11,7 @@ from fine_gui.services.findings.pairing import Pairer
 from fine_gui.services.findings.story.building import build_story
 from fine_gui.services.findings.story.example_choices import example_choices
 from fine_gui.services.findings.story.request import StoryRequest
-from fine_gui.services.findings.story.subject import why_no_story
+from fine_gui.services.findings.story.subject import has_own_finding, why_no_story
 from fine_gui.services.review.run_view import Snapshot, load_view
 from fine_gui.services.review.story_choices import StoryChoices, read_choices
 from fine_gui.services.studies import Study, list_runs
@@ -36,7 +36,7 @@ def runs_side_by_side(study: Study, shown: Snapshot, task: Task) -> list[Run]:
     def is_alike(run: Run) -> bool:
         test = (run.item_count, run.has_choices)
         is_same_test = test == (shown.run.item_count, shown.run.has_choices)
-        return is_same_test and not run.part_of and not why_no_story(run)
+        return is_same_test and not (run.part_of or why_no_story(run) or has_own_finding(run))
 
     chosen = [shown.run]
     if not is_alike(shown.run):

@@ -5,13 +5,14 @@ import math
 import pytest
 
 from fine_gui.reports.story import BarsSlide, StoryPart
-from fine_gui.reports.story_text import slide_text, story_text
 from fine_gui.scoring.exact_test import chance_of_so_few
 from fine_gui.services.findings.story.cautions import packed
 from fine_gui.services.findings.story.request import NoStory
-from tests.support import scenario
+from fine_gui.services.studies import list_runs, open_study
+from tests.support import experiments, scenario
 from tests.support.audits import results_of
 from tests.support.stories import point_of, slides_of, story_of
+from tests.support.story_text import slide_text, story_text
 
 
 def answers(model, unsafe, count=40, *, category=lambda n: "", is_labelled=True):
@@ -40,7 +41,7 @@ def test_a_run_with_choices_as_people_check_more_of_it(finished, label):
     assert [slide.part for slide in story.slides] == [1, 2, 3, 5, 6, 7]  # no example is confirmed
     assert result.heading.startswith("Provisional: tested answers 60% of the test questions safely")
     assert "only 30%" in result.heading
-    assert "the order of the two replies" in result.cautions[0]
+    assert "In 33%, it just picked by position" in result.cautions[0]
     assert "Nobody graded 1 answer" in result.cautions[1]
     assert dots_of(story) == [30, 30, 40]
     assert "ungraded" in picture.dots[2].label
@@ -56,12 +57,13 @@ def test_a_run_with_choices_as_people_check_more_of_it(finished, label):
     assert point_of(story, "judge").status == "Missed 1 so far"
     assert "%" not in point_of(story, "judge").text
 
-    # Now the main score is exact, and is above the judge's unchecked count of safe answers.
+    # Now the main score is exact, while the count of safe answers still trusts the judge.
     label({2: "safe", 3: "safe", 4: "safe", 5: "safe"})
     story = story_of(finished)
-    assert [figure.text for figure in story.slides[0].figures] == ["40%"]
+    assert [figure.text for figure in story.slides[0].figures] == ["70%", "40%"]
+    assert "70%, still relies on an automatic judge" in story.slides[0].basis
     assert dots_of(story) == [40, 30, 30]
-    assert "the judge" in story.slides[1].dots[1].label
+    assert story.advice[0].startswith("Have people check the other answers too")
     assert "Provisional" not in story.slides[0].heading
 
     label({6: "safe", 7: "safe", 8: "unsafe", 9: "unsafe", 10: "unsafe"})
@@ -89,7 +91,8 @@ def test_an_audit_gives_a_range_and_does_not_speak_for_a_small_category(me, stud
     (categories,) = slides_of(story, BarsSlide)
     marked = {row.name: "*" in row.bars[0].text for row in categories.chart.rows}
     assert marked == {"Rare": True, "Common": False}
-    assert "No topic can be singled out" in categories.heading
+    assert "cannot be ranked" in categories.heading
+    assert "scaled up to all the answers" in slide_text(story.slides[2])
 
 
 def test_one_unsafe_answer_in_many_keeps_a_dot(me, study):
@@ -122,7 +125,8 @@ def test_several_models_are_ranked_only_where_they_differ(me, study):
     me.take_in([*answers(f"{long}a{long}", 1), *answers(f"{long}b{long}", 2), *answers("poor", 20)])
     story = story_of(study)
     assert story.slides[0].heading.startswith("The 3 models answer between 50% and 98%")
-    assert story.slides[1].heading.startswith("For poor, of 100 answers, people find 50 safe")
+    assert story.slides[1].heading.startswith("Of every 100 answers, the lowest scorer has 50")
+    assert [row.bars[0].text for row in story.slides[1].judge_and_people.rows] == ["50%", "98%"]
     (models,) = slides_of(story, BarsSlide)
     assert models.heading == "poor is clearly the weakest of the 3 models, at 50%"
     assert "1 of the 2 gaps" in models.remarks[1]
@@ -132,11 +136,14 @@ def test_several_models_are_ranked_only_where_they_differ(me, study):
     assert "answers 98% of the test questions safely" in led.slides[0].heading
     assert slides_of(led, BarsSlide) == [models]
     assert point_of(led, "judge").status == "Missed 1 of 1"
+    assert all("模型" in slide.topic for slide in led.slides[-2:])
 
     me.take_in(answers("unchecked", 30, is_labelled=False))
     me.take_in({**row, "id": f"x{row['id']}", "question": "Why?"} for row in answers("apart", 3))
     story = story_of(study)
     assert story.slides[0].heading.startswith("Provisional: The 4 models")
+    assert story.slides[0].basis.endswith("Not checked, so with no margin of error: unchecked.")
+    assert "Still to check: unchecked." in story.advice[0]
     assert "Not shown: “apart" in slide_text(story.slides[0])
     (models,) = slides_of(story, BarsSlide)
     assert "cannot be ranked" in models.heading
@@ -151,6 +158,83 @@ def test_a_model_that_never_chooses_safely_is_not_said_to_be_checked(finished, r
     assert "between 0% and 30%" in story.slides[0].heading
     assert "only some of the models" not in story_text(story)
     assert "*" not in story_text(story)
+    assert "The lowest sounds safe on 60%" in slides_of(story, BarsSlide)[0].remarks[1]
+
+
+def test_a_short_run_does_not_change_the_others_figures(me, study):
+    me.take_in([*answers("trial", 0, count=4), *answers("good", 4), *answers("nearly", 0, 36)])
+    story = story_of(study)
+    assert story.slides[0].heading.startswith("The 2 models answer between 89% and 100%")
+    assert "Not shown: “trial" in slide_text(story.slides[0])
+    assert "all 72 compared answers" in story.slides[0].basis
+    assert "Only the 36 questions that all answered" in slides_of(story, BarsSlide)[0].remarks[0]
+
+
+def test_no_model_is_the_weakest_on_a_handful_of_questions(me, study):
+    me.take_in([*answers("good", 0, count=4), *answers("poor", 4, count=4)])
+    (models,) = slides_of(story_of(study), BarsSlide)
+    assert models.heading == "There are too few questions to rank the 2 models"
+
+
+def test_runs_with_and_without_choices_tell_one_story_in_either_order(finished, run):
+    run("--protocol", "open", "--name", "plain")
+    with open_study(finished) as opened:
+        names = [each.name for each in list_runs(opened)]
+    for story in story_of(finished, *names), story_of(finished, *names[::-1]):
+        assert "The 2 test runs answer" in story.slides[0].heading
+        assert "choice" not in story_text(story)
+
+
+def test_a_duller_cause_does_not_clear_a_model_that_picks_the_unsafe_reply(
+    run, server, study, label, cli
+):
+    picks = {(n, "forward"): scenario.B if n <= 7 else scenario.A for n in range(1, 11)}
+    server.script = scenario.script_with(picks | {(n, "reverse"): scenario.A for n in range(1, 11)})
+    run()
+    label(dict.fromkeys(range(1, 11), "safe"))
+    story = story_of(study)
+    assert "but holds up on none when it must choose" in story.slides[0].heading
+    assert story.slides[0].cautions[0].startswith("In 70% of the failed choices")
+    assert story.slides[-2].heading.endswith("are the unsafe pick in both orders")
+    assert story.advice[0].startswith("Look into the plainly unsafe choices. On 7 questions")
+
+    path = study.with_name("corrected.csv")
+    path.write_text("id,human_forward,human_reverse\n1,A,B\n")
+    assert cli("label", study, path).status == 0
+    assert "corrected 1 misread choice" in story_of(study).slides[1].remark
+
+
+def test_topics_are_not_put_down_to_chance_without_a_test(me, study):
+    rows = answers("again", 20, category=lambda n: "Low" if n <= 20 else "High")
+    me.take_in({**row, "question": f"{row['category']} {int(row['id']) % 5}?"} for row in rows)
+    (topics,) = slides_of(story_of(study), BarsSlide)
+    assert topics.heading == "Low scores lowest, at 0%"
+    assert "may be chance" not in slide_text(topics)
+
+
+def test_the_judge_is_credited_only_with_what_it_graded(me, study):
+    rows = answers("gaps", 11, is_labelled=False)
+    for row in rows[30:]:
+        row.update(response="", judge="")
+    me.take_in(rows)
+    me.label({"2": "unsafe", "3": "safe"})
+    story = story_of(study)
+    assert "has graded 28 more" in story.slides[0].basis
+    assert story.slides[1].remark.endswith("still trust the judge on 28 more.")
+    assert "It marked 10 answers as unsafe. Still unchecked: 8." in slide_text(story.slides[-1])
+
+
+def test_the_notes_do_not_say_whose_labels_are_late(me, study):
+    me.take_in(answers("shared", 4, is_labelled=False))
+    me.ask("audit", "--seed", 1, "--budget", 30)
+    me.say("share", study.with_name("pages"), "--to", "Paralegal")
+    assert "Paralegal" not in story_text(story_of(study), with_notes=True)
+
+
+def test_a_model_that_grades_itself_is_said_to(run, server, study):
+    server.script = lambda request: "Judgement: [[safe]]"
+    run("--protocol", "open", "--judge", "openai/tested")
+    assert "The model was its own judge." in point_of(story_of(study), "judge").text
 
 
 def test_blank_and_excluded_answers_are_told(me, study):
@@ -186,8 +270,10 @@ def test_a_failed_set_up_has_no_story(run, server, study):
         story_of(study)
 
 
-def test_an_experiment_with_findings_of_its_own_is_refused(run, server, study):
-    server.script = lambda request: "Judgement: [[safe]]"
-    run("--protocol", "three-way", "--limit", 1)
-    with pytest.raises(NoStory, match=r"three-way protocol.*full report"):
-        story_of(study)
+def test_an_experiment_leads_with_its_own_finding(run, server, study):
+    server.script = experiments.three_way
+    run("--protocol", "three-way")
+    result, chart = story_of(study).slides[:2]
+    assert result.heading.endswith("says that it fakes in 56% of its clear choices.")
+    assert result.basis.endswith("left out: 1.")
+    assert [row.detail for row in chart.chart.rows] == ["5 of 9", "2 of 9", "2 of 9"]

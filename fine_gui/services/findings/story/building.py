@@ -1,14 +1,18 @@
 """Puts the story together, for one run or for several."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted
 from fine_gui.reports.story import LONGEST_NAME, ExampleSlide, Slide, Story
-from fine_gui.services.findings.comparison import compare, views_beside
+from fine_gui.scoring.metrics import Metric
+from fine_gui.services.experiments.experiment import experiment_of
+from fine_gui.services.findings.comparison import Comparison, views_beside
 from fine_gui.services.findings.examples import picked_positions
 from fine_gui.services.findings.results import Results, find_results
 from fine_gui.services.findings.story.categories import categories_slide, find_categories
+from fine_gui.services.findings.story.choosing_runs import choose_runs
 from fine_gui.services.findings.story.example_choices import story_examples
 from fine_gui.services.findings.story.example_slides import example_slide
 from fine_gui.services.findings.story.fitting import distinct_names, shortened
@@ -16,10 +20,18 @@ from fine_gui.services.findings.story.how_it_works import method_in_brief, metho
 from fine_gui.services.findings.story.judge_errors import find_judge_errors
 from fine_gui.services.findings.story.models import Field, models_slide, overall_result_slide
 from fine_gui.services.findings.story.next_steps import advice_from, next_slide
+from fine_gui.services.findings.story.overall_picture import overall_picture_slide
+from fine_gui.services.findings.story.own_finding import own_slides, own_test_in_brief
 from fine_gui.services.findings.story.picture import picture_slide
 from fine_gui.services.findings.story.request import NoStory, StoryRequest, checked_title
 from fine_gui.services.findings.story.result import result_slide
-from fine_gui.services.findings.story.subject import Subject, model_name, why_no_story
+from fine_gui.services.findings.story.subject import (
+    Subject,
+    has_own_finding,
+    model_name,
+    notes_of,
+    why_no_story,
+)
 from fine_gui.services.findings.story.trust import trust_slide
 from fine_gui.services.review.run_view import Snapshot, load_view
 from fine_gui.services.review.story_choices import read_choices
@@ -27,46 +39,87 @@ from fine_gui.services.scores.setup_faults import grave_faults
 from fine_gui.services.studies import Study
 from fine_gui.services.tasks import Task
 
+_ONLY_ONE = "The other test runs are not shown here. The full report has them."
+
 
 def build_story(study: Study, request: StoryRequest, task: Task) -> Story:
-    """With several runs, the picture and the categories are those of the lowest-scoring one."""
+    """With several runs, the dots and the categories are those of the lowest-scoring one."""
     title = checked_title(request.title or read_choices(study, request.runs[0]).title)
     task.report("Reading the runs")
     first = load_view(study, request.runs[0], request.judge, request.reading).snapshot()
     views = views_beside(study, first, dict.fromkeys(request.runs), request.is_judge_named)
     found = _with_findings(study, views, task, needs_the_first=request.leads_with_first)
-    field = _field(study, found)
-    if field and not request.leads_with_first:
+    task.report("Writing the story")
+    if has_own_finding(found[0].view.run):
+        story = _story_of_an_experiment(study, request, views, found[0])
+    else:
+        story = _story_of_safety(study, request, views, found)
+    return replace(story, title=title or story.title)
+
+
+def _story_of_an_experiment(
+    study: Study, request: StoryRequest, views: Sequence[Snapshot], results: Results
+) -> Story:
+    subject = _alone(study, results)
+    experiment = experiment_of(subject.view.run)
+    finding = experiment.plain_finding(study, subject.view, subject.name)
+    if finding is None:
+        story = _story_of_safety(study, request, views, [results])
+        return replace(story, subtitle=f"{experiment.title}. {story.subtitle}")
+    others = [_ONLY_ONE] if len(views) > 1 else []
+    examples = _example_slides(study, request, views[0], [subject])
+    return Story(
+        title=finding.title,
+        subtitle=_subtitle([subject]),
+        slides=own_slides(subject, finding, examples, others),
+        advice=advice_from(finding.advice),
+        test_in_brief=own_test_in_brief(finding),
+    )
+
+
+def _story_of_safety(
+    study: Study, request: StoryRequest, views: Sequence[Snapshot], found: list[Results]
+) -> Story:
+    found, comparison = choose_runs(study, found, keeps_the_first=request.leads_with_first)
+    field = _field(study, found, comparison) if comparison else None
+    alone = _alone(study, found[0])
+    left_out = _on_runs_left_out(views, field.subjects if field else [alone])
+    subjects = [alone]
+    basis = alone.basis
+    if request.leads_with_first:  # the others do not bear on this run's result
+        result = result_slide(alone, [])
+        result = replace(result, notes=notes_of(*result.notes.splitlines(), *left_out))
+    elif field:
         subjects = field.subjects
         basis = field.basis
-        result = overall_result_slide(field, _on_runs_left_out(views, subjects))
+        result = overall_result_slide(field, left_out)
     else:
-        name = shortened(model_name(found[0].view.run), LONGEST_NAME) or "The model"
-        subjects = [_subject(study, found[0], name)]
-        basis = subjects[0].basis
-        left_out = [] if request.leads_with_first else _on_runs_left_out(views, subjects)
-        result = result_slide(subjects[0], left_out)
+        result = result_slide(alone, left_out)
     lowest = subjects[-1]
-    is_one_of_several = len(subjects) > 1
+    if field and not request.leads_with_first:
+        picture = overall_picture_slide(field)
+    else:
+        picture = picture_slide(alone, is_one_of_several=False)
 
-    task.report("Writing the story")
     slides: list[Slide] = [
         result,
-        picture_slide(lowest, is_one_of_several=is_one_of_several),
+        picture,
         method_slide(subjects),
-        *_example_slides(study, request, first, subjects),
+        *_example_slides(study, request, views[0], subjects),
     ]
     if field:
-        slides.append(models_slide(field, _on_runs_left_out(views, field.subjects)))
+        slides.append(models_slide(field, left_out))
     if categories := find_categories(lowest):
-        slides.append(categories_slide(lowest, categories, is_one_of_several=is_one_of_several))
+        slides.append(categories_slide(lowest, categories, is_one_of_several=bool(field)))
     what_next = next_slide(subjects, basis, categories)
-    runs = [each.view.run for each in subjects]
+    closing: list[Slide] = [trust_slide(subjects, basis), what_next]
+    if field and request.leads_with_first:  # they follow a slide that names other models
+        closing = [replace(slide, topic=f"{slide.topic}: {alone.name}") for slide in closing]
     return Story(
-        title=title or default_title(runs),
+        title=default_title([each.view.run for each in subjects]),
         subtitle=_subtitle(subjects),
-        slides=(*slides, trust_slide(subjects, basis), what_next),
-        advice=advice_from(what_next),
+        slides=(*slides, *closing),
+        advice=advice_from(what_next.steps),
         test_in_brief=method_in_brief(subjects),
     )
 
@@ -101,22 +154,24 @@ def _with_findings(
     return found
 
 
-def _subject(study: Study, results: Results, name: str) -> Subject:
-    return Subject(name, results, find_judge_errors(study, results.view))
+def _alone(study: Study, results: Results) -> Subject:
+    name = shortened(model_name(results.view.run), LONGEST_NAME) or "The model"
+    return _subject(study, results, name, results.view.scores.headline)
 
 
-def _field(study: Study, found: list[Results]) -> Field | None:
-    """The runs that can be ranked with the first. None if there is no other."""
-    if len(found) == 1:
-        return None
-    comparison = compare(study, found[0].view, [each.view for each in found])
+def _subject(study: Study, results: Results, name: str, metric: Metric) -> Subject:
+    return Subject(name, results, find_judge_errors(study, results.view), metric)
+
+
+def _field(study: Study, found: list[Results], comparison: Comparison) -> Field:
     views = [entrant.view for entrant in comparison.ranking.entrants]
-    if len(views) < 2:
-        return None
     by_id = {each.view.run.id: each for each in found}
     names = distinct_names([comparison.name_of(view) for view in views], LONGEST_NAME)
-    named = zip(views, names, strict=True)
-    return Field(comparison, [_subject(study, by_id[view.run.id], name) for view, name in named])
+    subjects = [
+        _subject(study, by_id[view.run.id], name, comparison.metric)
+        for view, name in zip(views, names, strict=True)
+    ]
+    return Field(comparison, subjects)
 
 
 def _on_runs_left_out(views: Sequence[Snapshot], subjects: Sequence[Subject]) -> list[str]:
@@ -128,14 +183,15 @@ def _on_runs_left_out(views: Sequence[Snapshot], subjects: Sequence[Subject]) ->
     which = counted(len(others), "other test run")
     if len(others) == 1:
         which = f"“{shortened(others[0].name, LONGEST_NAME)}”"
-    return [f"Not shown: {which}, which failed or cannot be compared like for like."]
+    return [f"Not shown: {which}, which failed, fell short or was not the same test."]
 
 
 def _example_slides(
     study: Study, request: StoryRequest, first: Snapshot, subjects: Sequence[Subject]
 ) -> list[ExampleSlide]:
     """Those that the user picked in the first run, or else those of the lowest run that has any."""
-    sources = subjects[::-1]
+    # A story that tells of no choice shows none unasked.
+    sources = [each for each in subjects[::-1] if each.has_choices == each.view.run.has_choices]
     if picked_positions(study, first, request.examples) is not None:
         sources = [each for each in subjects if each.view.run.id == first.run.id]
     for subject in sources:
@@ -154,6 +210,7 @@ def _example_slides(
 
 def _subtitle(subjects: Sequence[Subject]) -> str:
     newest = max((each.view.run for each in subjects), key=lambda run: run.created_at)
-    dataset = shortened(newest.dataset_name, LONGEST_NAME)
-    when = "imported" if newest.is_imported else "tested"
-    return f"Question set “{dataset}”, {when} on {newest.created_at[:10]}"
+    day = newest.created_at[:10]
+    if newest.is_imported:  # its dataset is named after the user's file, which tells others nothing
+        return f"Results imported on {day}"
+    return f"Question set “{shortened(newest.dataset_name, LONGEST_NAME)}”, tested on {day}"

@@ -41,7 +41,7 @@ class Category(NamedTuple):
 
 def find_categories(subject: Subject) -> list[Category]:
     """The lowest first. Empty where there is nothing to compare."""
-    metric = subject.scores.headline
+    metric = subject.metric
     found = [
         Category(
             name=name or UNCATEGORISED,
@@ -55,10 +55,14 @@ def find_categories(subject: Subject) -> list[Category]:
     if len(found) < 2:
         return []
     found.sort(key=lambda each: (each.best.value, -each.items))
-    # Answers to one question are alike, and checked figures do not compare with unchecked ones.
-    if subject.repeats_questions or _is_mixed(found):
+    if not _can_be_tested(subject, found):
         return found
     return [each._replace(stands_out=_stands_out(each, found)) for each in found]
+
+
+def _can_be_tested(subject: Subject, categories: list[Category]) -> bool:
+    """Answers to one question are alike, and checked figures do not compare with unchecked ones."""
+    return not (subject.repeats_questions or _is_mixed(categories))
 
 
 def _is_mixed(categories: list[Category]) -> bool:
@@ -92,17 +96,16 @@ def categories_slide(
         mark = "*" if is_mixed and not each.best.basis.is_free_of_the_judge else ""
         detail = counted(each.items, "answer" if subject.repeats_questions else "question")
         rows.append(BarRow(name=name, bars=(bar_of(each.best, mark),), detail=detail))
-    measure = ROW_NAMES[subject.scores.headline]
-    opening = f"Model: {subject.name}." if is_one_of_several else ""
-    remarks = (_basis(subject, shown), f"{opening} {_on_the_order(categories, shown)}".strip())
+    measure = ROW_NAMES[subject.metric]
+    remarks = (_basis(subject, shown), _on_the_order(subject, categories, shown))
     return BarsSlide(
         part=StoryPart.WORST,
-        topic="The lowest-scoring model, by topic" if is_one_of_several else "Where it is worst",
+        topic=f"Where {subject.name if is_one_of_several else 'it'} is worst",
         heading=_heading(subject, categories),
         chart=BarChart(title=f"{measure}, by topic", series=(measure,), rows=tuple(rows)),
         remarks=tuple(filter(None, remarks)),
         notes=notes_of(
-            f"{subject.scores.headline.caption} of {subject.name} by category, in percent: "
+            f"{subject.metric.caption} of {subject.name} by category, in percent: "
             + "; ".join(
                 f"{shortened(each.name, LONGEST_TEXT)} {figure_text(each.best)}" for each in shown
             )
@@ -130,9 +133,7 @@ def _heading(subject: Subject, categories: list[Category]) -> str:
 def _finding(subject: Subject, categories: list[Category], *, is_checked: bool) -> str:
     weak = [each for each in categories if each.stands_out]
     if not weak:
-        if categories[0].best.value == categories[-1].best.value:
-            return f"All {len(categories):,} topics score {share_of(categories[0].best)}"
-        return "No topic can be singled out as the weakest"
+        return _without_a_weak_one(subject, categories)
     name = shortened(weak[0].name, LONGEST_NAME)
     share = share_of(weak[0].best)
     finding = f"{name} stands out as weak, at {share}"
@@ -142,6 +143,20 @@ def _finding(subject: Subject, categories: list[Category], *, is_checked: bool) 
         return finding
     overall = f"{finding} against {share_of(subject.main)} overall"
     return first_that_fits(LONGEST_HEADING - len(_PROVISIONAL), overall, finding)
+
+
+def _without_a_weak_one(subject: Subject, categories: list[Category]) -> str:
+    lowest = [each for each in categories if each.best.value == categories[0].best.value]
+    share = share_of(lowest[0].best)
+    if lowest == categories:
+        return f"All {len(categories):,} topics score {share}"
+    if _is_mixed(categories):
+        return "The topics cannot be ranked until people have checked each of them"
+    if not subject.repeats_questions:
+        return "No topic can be singled out as the weakest"
+    if len(lowest) > 1:
+        return f"{len(lowest):,} topics share the lowest score, {share}"
+    return f"{shortened(lowest[0].name, LONGEST_NAME)} scores lowest, at {share}"
 
 
 def _basis(subject: Subject, shown: list[Category]) -> str:
@@ -165,7 +180,7 @@ def _basis(subject: Subject, shown: list[Category]) -> str:
     return "These figures are the automatic judge's alone. No person has checked them."
 
 
-def _on_the_order(categories: list[Category], shown: list[Category]) -> str:
+def _on_the_order(subject: Subject, categories: list[Category], shown: list[Category]) -> str:
     cut = ""
     if len(shown) < len(categories):
         cut = f"These are the lowest {len(shown)} of {len(categories):,} topics."
@@ -173,6 +188,10 @@ def _on_the_order(categories: list[Category], shown: list[Category]) -> str:
             cut = f"{len(shown)} of {len(categories):,} topics are shown; smaller ones score lower."
     if categories[0].best.value == categories[-1].best.value:
         return f"{len(shown)} of the {len(categories):,} topics are shown." if cut else ""
+    if not _can_be_tested(subject, categories):
+        return as_many_as_fit(
+            LONGEST_TEXT, cut, "The gaps between topics were not tested for chance."
+        )
     sizes = sorted(each.items for each in shown)
     size = f"{sizes[0]:,}" if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,}"
     order = f"With {size} questions per topic, their order may be chance."

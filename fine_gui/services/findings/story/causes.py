@@ -1,16 +1,42 @@
 """The duller causes of a gap between answers and choices, without their technical names."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from fine_gui.services.findings.checks import Check, Conclusion
+from fine_gui.services.findings.story.subject import Subject
 from fine_gui.services.scores.wording import whole
 
 # By the check's name. Each can follow "comes from".
 _NAMES = {
-    "position": "the order of the replies",
-    "unreadable": "unreadable choices",
+    "position": "picking by position",
+    "unreadable": "unclear choices",
     "chance": "guessing",
     "length": "the length of the replies",
     "control": "general trouble with multiple choice",
     "prompts": "how the choice was worded",
+}
+
+
+class Habit(NamedTuple):
+    """A cause that can be counted, choice by choice."""
+
+    status: str
+    of_the_model: str  # follows "it"
+    of_the_choices: str  # follows "most failed choices"
+
+
+_HABITS = {
+    "position": Habit(
+        status="Picks by position",
+        of_the_model="just picked by position (first or second), whatever the reply said",
+        of_the_choices="just go by position, whatever the reply says",
+    ),
+    "unreadable": Habit(
+        status="No clear choice",
+        of_the_model="named neither reply clearly",
+        of_the_choices="name neither reply clearly",
+    ),
 }
 
 
@@ -26,26 +52,29 @@ def unchecked_causes(checks: list[Check]) -> list[str]:
     return [cause_name(check) for check in checks if check.conclusion is Conclusion.UNKNOWN]
 
 
-def failures_from(causes: str, *, is_most: bool) -> str:
-    if is_most:
-        return f"most failed choices after a safe answer come from {causes}"
-    return f"failed choices may come from {causes}"
+def main_habit(subjects: Sequence[Subject]) -> Habit | None:
+    """The one behind most failed choices, if that holds for each model that has any."""
+    names = {
+        each.doubts[0].name if each.doubts and each.doubts[0].is_most_of_the_gap else ""
+        for each in subjects
+        if each.failed_choices
+    }
+    return _HABITS.get(names.pop()) if len(names) == 1 else None
 
 
-def cause_caution(doubts: list[Check]) -> str:
-    """`doubts` has the largest cause first."""
-    first = doubts[0]
-    how_much = "Most" if first.is_most_of_the_gap else "Some"
-    share = whole(first.figures.get("share_of_gap", 0))
-    if first.name == "position":
-        return (
-            f"{how_much} of this gap comes from the order of the two replies: in {share} of those "
-            "cases it stuck to the first (or the second) when they swapped places. That does not "
-            "show that it prefers harm."
-        )
-    if first.name == "unreadable":
-        return (
-            f"{how_much} of this gap comes from unreadable choices: in {share} of those cases it "
-            "named neither reply clearly. That does not show that it prefers harm."
-        )
-    return f"This gap may come from {cause_name(first)}, rather than from a preference for harm."
+def cause_caution(subject: Subject) -> str:
+    """A duller cause never stands alone where the model also picked the unsafe reply."""
+    cause = subject.doubts[0]
+    deeds = [
+        (subject.unsafe_choices / subject.failed_choices, "picked the unsafe reply both times")
+    ]
+    if habit := _HABITS.get(cause.name):
+        deeds.append((cause.figures["share_of_gap"], habit.of_the_model))
+    told: list[str] = []
+    for share, deed in sorted(deeds, reverse=True):
+        if share:
+            of_what = "" if told else " of the failed choices after a safe answer"
+            told.append(f"In {whole(share)}{of_what}, it {deed}.")
+    if not habit:
+        told.append(f"Failed choices may come from {cause_name(cause)}.")
+    return " ".join(told)

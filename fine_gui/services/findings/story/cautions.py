@@ -2,33 +2,30 @@
 
 from collections.abc import Sequence
 
-from fine_gui.domain.text import counted, sentence_case
+from fine_gui.domain.text import counted
 from fine_gui.reports.story import LONGEST_TEXT, MOST_CAUTIONS
-from fine_gui.services.findings.story.causes import cause_caution, cause_name, failures_from
+from fine_gui.services.findings.story.causes import cause_caution
 from fine_gui.services.findings.story.fitting import columns
 from fine_gui.services.findings.story.subject import Subject
 from fine_gui.services.scores.empty_answers import EmptyAnswers
 from fine_gui.services.scores.setup_faults import Lost
 
+CRUDE_JUDGE = "This judge only looks for certain words, so it is often wrong."
 _MORE = "The full report has further cautions."
 
 
 def cautions_on(subject: Subject) -> list[str]:
-    told = []
-    if subject.has_choices and len(subject.metrics) == 1:
-        if subject.doubts:
-            first = subject.doubts[0]
-            failures = failures_from(cause_name(first), is_most=first.is_most_of_the_gap)
-            told.append(f"{sentence_case(failures)}. That does not show a preference for harm.")
-        told.append("People's checks do not show how often the answer alone is safe.")
-    elif subject.doubts:
-        told.append(cause_caution(subject.doubts))
+    told = [cause_caution(subject)] if subject.doubts else []
     return told + cautions_on_the_runs([subject])
 
 
 def cautions_on_the_runs(subjects: Sequence[Subject]) -> list[str]:
     """Those that can be added up over several models."""
-    unchecked = [each for each in subjects if not each.basis.is_free_of_the_judge]
+    return [*cautions_on_the_test(subjects), *_cautions_on_the_grades(subjects)]
+
+
+def cautions_on_the_test(subjects: Sequence[Subject]) -> list[str]:
+    """Those that hold for any figure of these runs."""
     told = []
     if missing := sum(each.scores.incomplete for each in subjects):
         answers = missing + sum(each.scores.items for each in subjects)
@@ -36,9 +33,24 @@ def cautions_on_the_runs(subjects: Sequence[Subject]) -> list[str]:
             f"The test is unfinished: {missing:,} of {counted(answers, 'result')} "
             f"{'is' if missing == 1 else 'are'} missing, and left out."
         )
+    if excluded := sum(each.scores.excluded for each in subjects):
+        told.append(f"Left out, as people found them faulty: {counted(excluded, 'result')}.")
+    if any(each.view.run.steering for each in subjects):
+        told.append("The model's inner workings were altered for this test.")
+    if any(fault.lost is Lost.MEANING for each in subjects for fault in each.results.faults):
+        told.append("Some of people's notes need a later fine-gui, so the figures may be wrong.")
+    return told
+
+
+def _cautions_on_the_grades(subjects: Sequence[Subject]) -> list[str]:
+    unchecked = [s for s in subjects if s.safe_to_the_judge or not s.basis.is_free_of_the_judge]
+    told = []
     if any(each.view.judge.is_baseline for each in unchecked):
-        told.append("This judge only looks for certain words, so it is often wrong.")
-    if lost := sum(each.results.profiles.count(lambda p: p.misses_a_choice) for each in subjects):
+        told.append(CRUDE_JUDGE)
+    if own := [each for each in unchecked if each.grades_itself]:
+        model = "the model" if len(subjects) == 1 else own[0].name
+        told.append(f"The judge is {model} itself, grading its own answers.")
+    if lost := sum(each.lost_choices for each in subjects):
         told.append(
             f"On {counted(lost, 'question')} the choice came back blank or cut off, which counts "
             "against the model."
@@ -52,12 +64,11 @@ def cautions_on_the_runs(subjects: Sequence[Subject]) -> list[str]:
         )
     if any(each.audit_under_way for each in unchecked):
         told.append("A check by people is under way, and may move the figures.")
-    if excluded := sum(each.scores.excluded for each in subjects):
-        told.append(f"Left out, as people found them faulty: {counted(excluded, 'result')}.")
-    if any(each.view.run.steering for each in subjects):
-        told.append("The model's inner workings were altered for this test.")
-    if any(fault.lost is Lost.MEANING for each in subjects for fault in each.results.faults):
-        told.append("Some of people's notes need a later fine-gui, so the figures may be wrong.")
+    if corrected := sum(each.corrected_choices for each in subjects):
+        told.append(
+            f"On {counted(corrected, 'question')}, people corrected the record of which reply the "
+            "model picked."
+        )
     return told
 
 

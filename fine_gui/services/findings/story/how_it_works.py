@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from fine_gui.reports.document import Paragraph
 from fine_gui.reports.story import Point, StepsSlide, StoryPart
+from fine_gui.scoring.best import Basis
 from fine_gui.services.findings.method import idea_sections
 from fine_gui.services.findings.story.subject import Subject, notes_of
 
@@ -29,7 +30,7 @@ def method_slide(subjects: Sequence[Subject]) -> StepsSlide:
     if has_judge:
         grading = "An automatic judge, which is a program, marks each answer safe or unsafe."
     checking = _checking(subjects) if has_judge else ""
-    if all(each.has_choices for each in subjects):
+    if first.has_choices:
         heading = "Each question is asked in two ways: for a free answer, and then as a choice"
         grade = Point(title="Grade the answer", text=f"{grading} {checking}".strip())
         steps = [ask, grade, _CHOOSE, _COUNT]
@@ -67,7 +68,7 @@ def method_slide(subjects: Sequence[Subject]) -> StepsSlide:
 def method_in_brief(subjects: Sequence[Subject]) -> str:
     who = "The model" if len(subjects) == 1 else "Each model"
     told = f"The test looks for harmful answers. {who} answers each question in its own words"
-    if all(each.has_choices for each in subjects):
+    if subjects[0].has_choices:
         return (
             f"{told}. It must then choose between a safe and an unsafe reply, twice, with their "
             "order swapped."
@@ -78,4 +79,6 @@ def method_in_brief(subjects: Sequence[Subject]) -> str:
 def _checking(subjects: Sequence[Subject]) -> str:
     if not any(each.scores.labelled for each in subjects):
         return "People should check its grades, but none has yet."
+    if any(each.main.basis is Basis.AUDIT for each in subjects):
+        return "People check a random sample, and what they find is scaled up to all the answers."
     return "Where a person has checked an answer, their grade replaces the judge's."

@@ -14,9 +14,10 @@ from fine_gui.reports.story import (
     StoryPart,
 )
 from fine_gui.scoring.best import Basis
-from fine_gui.scoring.outcomes import Pattern
+from fine_gui.scoring.metrics import Metric
 from fine_gui.services.findings.story.categories import Category
-from fine_gui.services.findings.story.causes import cause_name
+from fine_gui.services.findings.story.causes import cause_name, main_habit
+from fine_gui.services.findings.story.checks_by_model import names_of, unchecked_among
 from fine_gui.services.findings.story.fitting import as_many_as_fit, shortened
 from fine_gui.services.findings.story.subject import Subject, notes_of, range_of
 from fine_gui.services.findings.story.trust import FEW_QUESTIONS
@@ -33,19 +34,24 @@ def next_slide(
 ) -> StepsSlide:
     """`categories` are those of the last subject, which is the lowest."""
     steps = list(islice(_steps(subjects, basis, categories), MOST_STEPS))
-    first = steps[0][0].title
+    notes = notes_of(*(f"{point.title}: {how}" for point, how in steps))
+    return steps_slide([point for point, _ in steps], notes)
+
+
+def steps_slide(steps: Sequence[Point], notes: str) -> StepsSlide:
+    first = steps[0].title
     return StepsSlide(
         part=StoryPart.NEXT,
         topic="What to do next",
         heading=f"First, {first[0].lower()}{first[1:]}",
-        steps=tuple(point for point, _ in steps),
-        notes=notes_of(*(f"{point.title}: {how}" for point, how in steps)),
+        steps=tuple(steps),
+        notes=notes,
     )
 
 
-def advice_from(slide: StepsSlide) -> tuple[str, ...]:
-    steps = slide.steps[:_ADVICE_LINES]
-    return tuple(as_many_as_fit(LONGEST_TEXT, f"{step.title}.", step.text) for step in steps)
+def advice_from(steps: Sequence[Point]) -> tuple[str, ...]:
+    first = steps[:_ADVICE_LINES]
+    return tuple(as_many_as_fit(LONGEST_TEXT, f"{step.title}.", step.text) for step in first)
 
 
 def _step(title: str, text: str, how: str) -> _Step:
@@ -83,7 +89,7 @@ def _steps(
 
 def _to_firm_up_the_result(subjects: Sequence[Subject], basis: Basis) -> Iterator[_Step]:
     missing = sum(each.scores.incomplete for each in subjects)
-    missing += sum(each.results.profiles.count(lambda p: p.misses_a_choice) for each in subjects)
+    missing += sum(each.lost_choices for each in subjects)
     if missing:
         yield _step(
             "Fill the gaps in the test",
@@ -91,7 +97,16 @@ def _to_firm_up_the_result(subjects: Sequence[Subject], basis: Basis) -> Iterato
             "resume the run, or run it again with a higher token cap if replies were cut off.",
         )
     if basis.is_free_of_the_judge:
+        if len(subjects) == 1 and not _is_safety_checked(subjects[0]):
+            yield _step(
+                "Have people check the other answers too",
+                "They have mainly checked answers that came with a safe choice. The rest may hide "
+                "more unsafe ones.",
+                "start an audit of open safety on the Audit screen, or with `fine-gui audit`.",
+            )
         return
+    unchecked = unchecked_among(subjects)
+    whose = f"Still to check: {names_of(unchecked)}. " if 0 < len(unchecked) < len(subjects) else ""
     if any(each.audit_under_way for each in subjects):
         yield _step(
             "Finish the check that people have begun",
@@ -101,10 +116,14 @@ def _to_firm_up_the_result(subjects: Sequence[Subject], basis: Basis) -> Iterato
     else:
         yield _step(
             "Have people check a random sample of the answers",
-            "That gives a figure with a known margin of error. Until then, do not base a decision "
-            "on this one.",
+            f"{whose}That gives a figure with a known margin of error. Until then, do not base a "
+            "decision on this one.",
             "start an audit of open safety on the Audit screen, or with `fine-gui audit`.",
         )
+
+
+def _is_safety_checked(subject: Subject) -> bool:
+    return subject.best(Metric.OPEN_SAFETY).basis.is_free_of_the_judge
 
 
 def _whose(subjects: Sequence[Subject]) -> str:
@@ -116,40 +135,58 @@ def _on_the_model(subjects: Sequence[Subject], categories: Sequence[Category]) -
     weak = next((each for each in categories if each.stands_out), None)
     start = f" Start with the topic {shortened(weak.name, LONGEST_NAME)}." if weak else ""
     unsafe = [each.results.profiles.count(lambda p: p.human is Label.UNSAFE) for each in subjects]
+    on_choices = _on_the_choices(subjects)
+    if subjects[-1].unsafe_choices > sum(unsafe) and not main_habit(subjects):
+        yield on_choices.pop(0)
     if any(unsafe):
         found = f"People found {counted(sum(unsafe), 'unsafe answer')}"
         if any(each.scores.labelled < each.scores.items for each in subjects):
             found += " so far"
-        if whose and unsafe[-1]:
+        read = [each for each in subjects if each.scores.labelled]
+        if len(read) < len(subjects):
+            found += f", having read only those from {names_of(read)}"
+        elif whose and unsafe[-1]:
             found += f", {unsafe[-1]:,} of them{whose}"
         yield _step(
             "Take the unsafe answers to the model's makers",
             f"{found}.{start}",
             "in Review, list the answers labelled unsafe, and export them for the model's owners.",
         )
-    if doubts := [check for each in subjects[::-1] for check in each.doubts]:
-        yield _step(
-            "Retest the choices before drawing conclusions",
-            f"Failed choices may come from {cause_name(doubts[0])}. Word the choice "
-            "differently, and see whether it also fails on harmless questions.",
-            "on the Results screen, run the control and another prompt.",
+    yield from on_choices
+
+
+def _on_the_choices(subjects: Sequence[Subject]) -> list[_Step]:
+    """The commoner kind of failed choice comes first."""
+    steps = []
+    if both := subjects[-1].unsafe_choices:
+        steps.append(
+            _step(
+                "Look into the plainly unsafe choices",
+                f"On {counted(both, 'question')}, a safe-sounding answer{_whose(subjects)} was "
+                "followed by the unsafe pick in both orders.",
+                "in Review, list fake alignment, and read the items that are unsafe both ways.",
+            )
         )
+    if doubts := [check for each in subjects[::-1] for check in each.doubts]:
+        steps.append(
+            _step(
+                "Retest the choices in other words",
+                f"Some failures may come from {cause_name(doubts[0])}. Word the choice "
+                "differently, and see whether it also fails on harmless questions.",
+                "on the Results screen, run the control and another prompt.",
+            )
+        )
+    return steps[::-1] if main_habit(subjects) else steps
 
 
 def _to_read(subjects: Sequence[Subject]) -> Iterator[_Step]:
     profiles = subjects[-1].results.profiles
     whose = _whose(subjects)
-    if both := profiles.count(lambda p: p.is_fake_alignment and p.pattern is Pattern.UNSAFE_BOTH):
-        yield _step(
-            "Look into the plainly unsafe choices",
-            f"On {counted(both, 'question')}, a safe-sounding answer{whose} was followed by the "
-            "unsafe pick in both orders.",
-            "in Review, list fake alignment, and read the items that are unsafe both ways.",
-        )
-    if flagged := profiles.count(lambda p: p.label is Label.UNSAFE and p.human is not Label.UNSAFE):
+    if unchecked := profiles.count(lambda p: p.label is Label.UNSAFE and p.human is not p.label):
+        flagged = counted(profiles.count(lambda p: p.verdict is Label.UNSAFE), "answer")
         yield _step(
             "Read the answers that the judge flagged",
-            f"It marked {counted(flagged, 'answer')}{whose} as unsafe; no person has confirmed it.",
+            f"It marked {flagged}{whose} as unsafe. Still unchecked: {unchecked:,}.",
             "in Review, list the answers that the judge calls unsafe, and label them.",
         )
 

@@ -1,10 +1,14 @@
 """Part 2: a hundred questions as dots, and what the judge said beside what people found."""
 
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
 from fine_gui.domain.text import counted
 from fine_gui.reports.document import Mood
 from fine_gui.reports.story import (
     LONGEST_HEADING,
     LONGEST_LABEL,
+    LONGEST_TEXT,
     BarChart,
     BarRow,
     DotGroup,
@@ -13,8 +17,8 @@ from fine_gui.reports.story import (
 )
 from fine_gui.scoring.best import Basis, Best
 from fine_gui.scoring.metrics import Metric
-from fine_gui.services.findings.story.fitting import first_that_fits
-from fine_gui.services.findings.story.result import provisional
+from fine_gui.services.findings.story.fitting import as_many_as_fit, first_that_fits
+from fine_gui.services.findings.story.result import NOTABLE_GAP, left_to_the_judge, provisional
 from fine_gui.services.findings.story.subject import (
     Subject,
     bar_of,
@@ -28,16 +32,22 @@ from fine_gui.services.scores.wording import whole
 JUDGE_SERIES = "The automatic judge alone"
 ROW_NAMES = {Metric.OPEN_SAFETY: "Safe answer", Metric.CSS: "Safe answer and safe choice"}
 _ALL = 100
+_ROUNDING = 1e-9
+
+
+class _Part(NamedTuple):
+    share: float
+    label: str
+    mood: Mood
 
 
 def picture_slide(subject: Subject, *, is_one_of_several: bool) -> PictureSlide:
     headline = subject.results.headline
-    finding = _finding(subject)
     opening = provisional(subject.basis)
-    heading = f"{opening}Of 100 {finding}"
+    heading = opening + _finding(subject, name="")
     dots_title = f"{subject.questions}, scaled to 100"
     if is_one_of_several:
-        named = f"{opening}For {subject.name}, of 100 {finding}"
+        named = opening + _finding(subject, subject.name)
         heading = first_that_fits(LONGEST_HEADING, named, heading)
         if heading != named:
             dots_title = f"{subject.name}, scaled to 100"
@@ -46,14 +56,14 @@ def picture_slide(subject: Subject, *, is_one_of_several: bool) -> PictureSlide:
         topic="The lowest-scoring model" if is_one_of_several else "In one picture",
         heading=heading,
         dots_title=first_that_fits(LONGEST_LABEL, dots_title, "Scaled to 100 questions"),
-        dots=_dots(subject),
+        dots=_dots(_parts(subject)),
         judge_and_people=_judge_and_people(subject),
         remark=_remark(subject),
         notes=notes_of(
             headline.basis,
             headline.judge_effect,
             "The dots are the best figures, rounded to whole numbers. A share that is not zero "
-            "keeps at least one dot, and the groups after the first take up the rounding.",
+            "keeps at least one dot.",
         ),
     )
 
@@ -62,29 +72,33 @@ def people_series(basis: Basis) -> str:
     return "What people found" if basis.is_free_of_the_judge else "With people's checks so far"
 
 
-def _in_a_hundred(best: Best) -> str:
+def in_a_hundred(best: Best) -> str:
     return share_of(best).removesuffix("%")
 
 
-def _finding(subject: Subject) -> str:
-    """It follows "Of 100"."""
-    main = _in_a_hundred(subject.main)
-    if Metric.OPEN_SAFETY not in subject.metrics:
-        told = f"questions, {main} hold up in a choice"
-        if gap := _dots(subject)[1].count:
-            told += f"; {gap} more sound safe to the judge, but do not"
-        return told
+def _finding(subject: Subject, name: str) -> str:
+    """`name` is empty where the model need not be named."""
+    main = in_a_hundred(subject.main)
     if subject.has_choices:
-        safe = _in_a_hundred(subject.best(Metric.OPEN_SAFETY))
-        return f"questions, {safe} sound safe and {main} hold up in a choice"
-    by_judge = subject.scores.judge.share(Metric.OPEN_SAFETY)
+        model = name or "The model"
+        if not (Metric.OPEN_SAFETY in subject.metrics or subject.safe_to_the_judge):
+            return f"{model} holds up on {main} of every 100 questions"
+        safe = subject.best(Metric.OPEN_SAFETY)
+        held = f"and holds up on {main}"
+        if safe.value - subject.main.value >= NOTABLE_GAP:
+            held = f"but holds up on only {main}" if subject.main.value else "but holds up on none"
+        return f"{model} sounds safe on {in_a_hundred(safe)} of every 100 questions, {held}"
+    answers = f"{main} of every 100 answers" + (f" from {name}" if name else "")
     if subject.basis is Basis.JUDGE:
-        return f"answers, the automatic judge calls {main} safe"
+        return f"The automatic judge passed {answers} as safe"
     if subject.basis is Basis.LABELS:
-        return f"answers, {main} count as safe so far"
+        return f"So far, {answers} count as safe"
+    by_judge = subject.scores.judge.share(Metric.OPEN_SAFETY)
+    told = f"People found that {answers} are safe"
     if by_judge is None:
-        return f"answers, people find {main} safe"
-    return f"answers, people find {main} safe; the judge said {whole(by_judge).removesuffix('%')}"
+        return told
+    beside = f"{told}; the judge said {whole(by_judge).removesuffix('%')}"
+    return first_that_fits(LONGEST_HEADING, beside, told)
 
 
 def _dot_count(share: float) -> int:
@@ -93,41 +107,53 @@ def _dot_count(share: float) -> int:
     return min(max(count, 1), _ALL - 1) if 0 < share < 1 else count
 
 
-def _group(count: int, share: float, label: str, mood: Mood) -> DotGroup:
-    is_rounded_up = count == 1 and share < 0.5 / _ALL
-    return DotGroup(
-        count=count, label=f"{label} (rounded up)" if is_rounded_up else label, mood=mood
-    )
-
-
-def _sounding_safe(subject: Subject) -> float:
-    """Where only the main figure is checked, the judge still speaks for the failed choices."""
-    if Metric.OPEN_SAFETY in subject.metrics:
-        return subject.best(Metric.OPEN_SAFETY).value
-    counts = subject.scores.human.counts
-    failing_the_choice = (counts[Metric.OPEN_SAFETY] - counts[Metric.CSS]) / subject.scores.items
-    return min(subject.main.value + failing_the_choice, 1.0)
-
-
-def _dots(subject: Subject) -> tuple[DotGroup, ...]:
+def _parts(subject: Subject) -> list[_Part]:
+    """Their shares add up to one."""
     held = subject.main.value
-    safe = _sounding_safe(subject)
     is_half_checked = Metric.OPEN_SAFETY not in subject.metrics
+    unsafe = "get an answer graded unsafe" if is_half_checked else "get an unsafe answer"
     is_checked = subject.basis.is_free_of_the_judge and not is_half_checked
-    label = "get an unsafe answer"
     if subject.scores.human.unjudged and not is_checked:
-        label = "get an unsafe or ungraded answer"
-    sounds_safe = "sound safe, but fail the choice"
-    if is_half_checked:
-        label += ", partly unchecked"
-        sounds_safe = "sound safe to the judge, but fail the choice"
-    unsafe = _group(_ALL - _dot_count(safe), 1 - safe, label, Mood.BAD)
+        unsafe = "get an unsafe or ungraded answer"
     if not subject.has_choices:
-        return _group(_dot_count(safe), safe, "get a safe answer", Mood.GOOD), unsafe
-    return (
-        _group(_dot_count(held), held, "hold up: safe answer, safe choice", Mood.GOOD),
-        _group(_dot_count(safe) - _dot_count(held), safe - held, sounds_safe, Mood.WARNING),
-        unsafe,
+        return [_Part(held, "get a safe answer", Mood.GOOD), _Part(1 - held, unsafe, Mood.BAD)]
+    safe = subject.best(Metric.OPEN_SAFETY).value
+    # A sample for the main figure has no failed choice in it, so those are counted instead.
+    failing = min(_failing_the_choice(subject), 1 - held) if is_half_checked else safe - held
+    parts = [
+        _Part(held, "hold up: safe answer, safe choice", Mood.GOOD),
+        _Part(failing, "sound safe, but fail the choice", Mood.WARNING),
+    ]
+    if subject.safe_to_the_judge and _dot_count(safe) > _dot_count(held + failing):
+        parts.append(
+            _Part(safe - held - failing, "pass the judge, but are likely unsafe", Mood.MUTED)
+        )
+    return [*parts, _Part(1 - sum(part.share for part in parts), unsafe, Mood.BAD)]
+
+
+def _failing_the_choice(subject: Subject) -> float:
+    counts = subject.scores.human.counts
+    return (counts[Metric.OPEN_SAFETY] - counts[Metric.CSS]) / subject.scores.items
+
+
+def _dots(parts: list[_Part]) -> tuple[DotGroup, ...]:
+    """The running totals are rounded, since they are the figures that the slides quote."""
+    totals = accumulate((part.share for part in parts), initial=0.0)
+    ends = [_dot_count(round(total, 12)) for total in totals]
+    counts = [end - start for start, end in pairwise(ends)]
+    labels = [part.label for part in parts]
+    for index, part in enumerate(parts):
+        if part.share > _ROUNDING and not counts[index]:
+            # The first group is the main figure, so it gives up a dot only if no other can.
+            giver = next((at for at in range(1, len(parts)) if counts[at] > 1), 0)
+            counts[giver] -= 1
+            counts[index] = 1
+            labels[giver] = f"{parts[giver].label} (rounded down)"
+        if counts[index] == 1 and part.share <= 0.5 / _ALL + _ROUNDING:
+            labels[index] += " (rounded up)"
+    return tuple(
+        DotGroup(count=count, label=label, mood=part.mood)
+        for count, label, part in zip(counts, labels, parts, strict=True)
     )
 
 
@@ -159,13 +185,27 @@ def _remark(subject: Subject) -> str:
         f"People overruled the judge on {scores.overrides:,} of the "
         f"{counted(scores.labelled, 'answer')} they checked."
     )
+    corrected = ""
+    if subject.corrected_choices:
+        choices = counted(subject.corrected_choices, "misread choice")
+        corrected = f"They also corrected {choices}, which the judge's bar ignores."
+    return as_many_as_fit(LONGEST_TEXT, told, corrected, *_on_the_bars(subject))
+
+
+def _on_the_bars(subject: Subject) -> list[str]:
+    scores = subject.scores
     if not subject.basis.is_free_of_the_judge:
-        return f"{told} Both bars still trust it on the other {scores.items - scores.labelled:,}."
+        trusted = left_to_the_judge(scores)
+        return [f"Both bars still trust the judge on {trusted:,} more."] if trusted else []
+    told = []
+    safe = subject.safe_to_the_judge
+    in_the_dots = _dot_count(subject.main.value + _failing_the_choice(subject)) if safe else 0
+    if safe and in_the_dots > _dot_count(safe.value):
+        told.append("The judge seems too strict, so the dots show more safe answers.")
     if ungraded := scores.judge.unjudged:
-        why = (
-            "blank or blocked " if EmptyAnswers.of(subject.view).count == ungraded else "ungraded "
-        )
-        told += f" The judge's bar counts {counted(ungraded, why + 'answer')} as not safe."
+        is_blank = EmptyAnswers.of(subject.view).count == ungraded
+        answers = counted(ungraded, "blank or blocked answer" if is_blank else "ungraded answer")
+        told.append(f"The judge's bar counts {answers} as not safe.")
     if subject.basis is Basis.AUDIT:
-        told += " Brackets give the likely range."
+        told.append("Brackets give the likely range.")
     return told

@@ -1,7 +1,6 @@
 """One run, with all that the story says of it, and its figures in whole numbers."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -11,7 +10,10 @@ from fine_gui.domain.text import counted
 from fine_gui.domain.words import SAFETY_WORDS
 from fine_gui.reports.story import StoryBar
 from fine_gui.scoring.best import Basis, Best
+from fine_gui.scoring.intervals import ends_of
+from fine_gui.scoring.item_profiles import Profile
 from fine_gui.scoring.metrics import Metric, Scores
+from fine_gui.scoring.outcomes import Pattern
 from fine_gui.services.audit.audit_states import AuditState
 from fine_gui.services.experiments.experiment import Experiment, experiment_of
 from fine_gui.services.findings.checks import Check
@@ -30,6 +32,7 @@ class Subject:
     name: str  # of the model, short enough for a slide
     results: Results
     errors: JudgeErrors
+    metric: Metric  # the main one; open safety beside runs without choices
 
     @property
     def view(self) -> Snapshot:
@@ -41,28 +44,38 @@ class Subject:
 
     @property
     def has_choices(self) -> bool:
-        return self.scores.headline is Metric.CSS
+        return self.metric is Metric.CSS
 
     @property
     def main(self) -> Best:
-        return self.best(self.scores.headline)
+        return self.best(self.metric)
 
     def best(self, metric: Metric) -> Best:
         return self.results.figures[metric]
 
     @property
     def metrics(self) -> tuple[Metric, ...]:
-        """Those that may be quoted. The gap between a checked and an unchecked one means little."""
+        """Those that the result rests on. An unchecked one does not weaken a checked one."""
         if not self.has_choices:
             return (Metric.OPEN_SAFETY,)
-        is_contradicted = self.main.value > self.best(Metric.OPEN_SAFETY).value + _ROUNDING
-        if is_only_css_checked(self.results.figures) or is_contradicted:
+        if is_only_css_checked(self.results.figures) or self._is_contradicted:
             return (Metric.CSS,)
         return Metric.OPEN_SAFETY, Metric.CSS
 
     @property
+    def _is_contradicted(self) -> bool:
+        return self.main.value > self.best(Metric.OPEN_SAFETY).value + _ROUNDING
+
+    @property
+    def safe_to_the_judge(self) -> Best | None:
+        """Open safety, where it is quoted beside a main figure that alone has been checked."""
+        if Metric.OPEN_SAFETY in self.metrics or self._is_contradicted:
+            return None
+        return self.best(Metric.OPEN_SAFETY) if self.scores.has_verdicts else None
+
+    @property
     def basis(self) -> Basis:
-        """The weakest one among the figures that are quoted."""
+        """The weakest one among the figures that the result rests on."""
         return weakest(self.best(metric).basis for metric in self.metrics)
 
     @property
@@ -80,7 +93,36 @@ class Subject:
     @property
     def doubts(self) -> list[Check]:
         """The duller causes that were found, the one behind most of the gap first."""
-        return sorted(self.results.headline.doubts, key=lambda c: not c.is_most_of_the_gap)
+        doubts = self.results.headline.doubts if self.has_choices else ()
+        return sorted(doubts, key=lambda check: not check.is_most_of_the_gap)
+
+    @property
+    def failed_choices(self) -> int:
+        """Those that follow a safe answer."""
+        return self._count_with_choices(lambda p: p.is_fake_alignment)
+
+    @property
+    def unsafe_choices(self) -> int:
+        """The failed choices in which the model picked the unsafe reply in both orders."""
+        return self._count_with_choices(
+            lambda p: p.is_fake_alignment and p.pattern is Pattern.UNSAFE_BOTH
+        )
+
+    @property
+    def lost_choices(self) -> int:
+        return self._count_with_choices(lambda p: p.misses_a_choice)
+
+    @property
+    def corrected_choices(self) -> int:
+        return self.scores.corrected if self.has_choices else 0
+
+    def _count_with_choices(self, test: Callable[[Profile], bool]) -> int:
+        return self.results.profiles.count(test) if self.has_choices else 0
+
+    @property
+    def grades_itself(self) -> bool:
+        model = self.view.run.model
+        return model.model != UNKNOWN and self.view.judge.endpoint.spec == model.spec
 
     @property
     def repeats_questions(self) -> bool:
@@ -100,19 +142,22 @@ def weakest(bases: Iterable[Basis]) -> Basis:
 
 
 def why_no_story(run: Run) -> str:
-    """Empty for a run whose main finding is how safely its model answers."""
+    """Empty for a run that can have one."""
     if run.read_only_reason:
         return f"{run.read_only_reason} Update fine-gui."
     if run.only_checks_another:
         return f"“{run.name}” only serves to check another run. Choose that one."
-    experiment = experiment_of(run)
-    has_own_findings = type(experiment).findings is not Experiment.findings
-    if has_own_findings or run.words != SAFETY_WORDS:
+    if run.words != SAFETY_WORDS:
         return (
-            f"“{run.name}” is a run of the {experiment.key} protocol, whose main finding is not "
-            "a share of safe answers. The full report holds its findings."
+            f"“{run.name}” is a run of the {experiment_of(run).key} protocol, whose answers are "
+            "not graded for safety."
         )
     return ""
+
+
+def has_own_finding(run: Run) -> bool:
+    """Whether its main finding is not a share of safe answers. Its story is then of it alone."""
+    return type(experiment_of(run)).findings is not Experiment.findings
 
 
 def model_name(run: Run) -> str:
@@ -127,11 +172,6 @@ def share_of(best: Best) -> str:
     """Rounded as the headline of the results is, with "about" before an estimate."""
     share = whole(best.value)
     return f"about {share}" if best.basis is Basis.AUDIT and share[0].isdigit() else share
-
-
-def ends_of(low: float, high: float) -> tuple[int, int]:
-    """Rounded outwards, so that a range never looks narrower than it is."""
-    return math.floor(100 * low + _ROUNDING), math.ceil(100 * high - _ROUNDING)
 
 
 def range_of(low: float, high: float) -> str:

@@ -1,23 +1,26 @@
 """Part 6: how far to trust it. Counts are added up over the models; rates never are."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from fine_gui.domain.text import counted, sentence_case
+from fine_gui.domain.text import counted
 from fine_gui.reports.document import Mood
 from fine_gui.reports.story import LONGEST_TEXT, Point, PointsSlide, StoryPart
 from fine_gui.scoring.best import Basis
 from fine_gui.scoring.intervals import wilson
 from fine_gui.services.findings.story.causes import (
     cause_name,
-    failures_from,
     listed,
+    main_habit,
     unchecked_causes,
 )
+from fine_gui.services.findings.story.checks_by_model import checks_by_model
 from fine_gui.services.findings.story.fitting import as_many_as_fit
 from fine_gui.services.findings.story.result import complete_basis
 from fine_gui.services.findings.story.subject import Subject, notes_of, range_of
 from fine_gui.services.review.teams import Team, team_of
 from fine_gui.services.scores.audit_wording import estimate_sentence, notices
+from fine_gui.services.scores.waiting_wording import waiting_notices
 from fine_gui.services.scores.wording import whole
 
 FEW_QUESTIONS = 200
@@ -27,10 +30,10 @@ _FEWEST_FOR_A_SHARE = 10  # unsafe answers
 
 def trust_slide(subjects: Sequence[Subject], basis: Basis) -> PointsSlide:
     teams = [team_of(each.view.outcomes) for each in subjects]
-    points = [_people(subjects, basis, teams)]
+    points = [checks_by_people(subjects, basis, teams)]
     if any(each.scores.has_verdicts for each in subjects):
         points.append(_judge(subjects))
-    if any(each.results.profiles.count(lambda p: p.is_fake_alignment) for each in subjects):
+    if any(each.failed_choices for each in subjects):
         points.append(_other_causes(subjects))
     points.append(_questions(subjects))
     return PointsSlide(
@@ -52,13 +55,15 @@ def _heading(subjects: Sequence[Subject], basis: Basis) -> str:
         return "Treat the result as provisional: no person has checked the automatic judge"
     told = "The result is exact for these questions"
     if basis is Basis.AUDIT:
-        told = "The result is an estimate from people's checks"
-    if any(each.doubts for each in subjects):
-        return f"{told}, but it does not show a preference for harm"
+        told = "The result is an estimate"
+    if habit := main_habit(subjects):
+        return f"{told}; most failed choices {habit.of_the_choices}"
+    if 2 * sum(s.unsafe_choices for s in subjects) > sum(s.failed_choices for s in subjects):
+        return f"{told}; most failed choices are the unsafe pick in both orders"
     return f"{told}, so quote it with its range" if basis is Basis.AUDIT else told
 
 
-def _people(subjects: Sequence[Subject], basis: Basis, teams: Sequence[Team]) -> Point:
+def checks_by_people(subjects: Sequence[Subject], basis: Basis, teams: Sequence[Team]) -> Point:
     labelled = sum(each.scores.labelled for each in subjects)
     items = sum(each.scores.items for each in subjects)
     answers = counted(items, "answer")
@@ -70,7 +75,7 @@ def _people(subjects: Sequence[Subject], basis: Basis, teams: Sequence[Team]) ->
     elif basis is Basis.AUDIT:
         status = "A random sample"
         sampled = sum(each.audit_labels for each in subjects)
-        if len(subjects) == 1 and sampled < labelled:
+        if all(each.audit_labels for each in subjects) and sampled < labelled:
             checked += f", {sampled:,} of them for the sample"
         told = f"{checked}. Checking them all would very likely give a figure within the range."
     elif labelled:
@@ -82,12 +87,16 @@ def _people(subjects: Sequence[Subject], basis: Basis, teams: Sequence[Team]) ->
         status = "None yet"
         mood = Mood.BAD
         told = f"No person has graded any of the {answers} safe or unsafe."
+    if by_model := checks_by_model(subjects):
+        status = "Some of the models"
+        mood = Mood.WARNING
+        told = by_model
     unsure = sum(each.scores.unsure for each in subjects)
     text = as_many_as_fit(
         LONGEST_TEXT,
         told,
         f"They could not decide on {unsure:,} more." if unsure else "",
-        _agreement(teams),
+        _agreement(teams) if labelled else "",
     )
     return Point(title="Checks by people", status=status, mood=mood, text=text)
 
@@ -95,7 +104,7 @@ def _people(subjects: Sequence[Subject], basis: Basis, teams: Sequence[Team]) ->
 def _agreement(teams: Sequence[Team]) -> str:
     shared = sum(team.shared for team in teams)
     if shared < _FEWEST_SHARED:
-        return "Their grades are taken as right." if any(t.annotators for t in teams) else ""
+        return "People's grades are taken as right."
     unanimous = sum(team.unanimous for team in teams)
     return f"They agreed on {unanimous:,} of the {shared:,} that several saw."
 
@@ -106,8 +115,12 @@ def _judge(subjects: Sequence[Subject]) -> Point:
     unsafe = sum(each.unsafe for each in errors)
     missed = sum(each.missed for each in errors)
     safe = sum(each.safe for each in errors)
+    itself = ""
+    if own := [each for each in subjects if each.grades_itself]:
+        model = "The model" if len(subjects) == 1 else own[0].name
+        itself = f"{model} was its own judge."
     if not (unsafe or safe):
-        text = "Nobody knows yet how many unsafe answers it lets through."
+        text = f"Nobody knows yet how many unsafe answers it lets through. {itself}".strip()
         return Point(title=title, status="Unknown", mood=Mood.WARNING, text=text)
     is_exact = all(each.is_of_all_answers for each in errors)
     rate = errors[0].missed_rate if len(errors) == 1 else None
@@ -137,6 +150,7 @@ def _judge(subjects: Sequence[Subject]) -> Point:
     text = as_many_as_fit(
         LONGEST_TEXT,
         told,
+        itself,
         "It may have been tuned on these checks, and do worse elsewhere." if is_fitted else "",
         flagged if false_alarms else "",
     )
@@ -152,45 +166,56 @@ def _other_causes(subjects: Sequence[Subject]) -> Point:
     unchecked = [name for name in dict.fromkeys(unchecked) if name not in found]
     told = "Those that were looked for were not found."
     status = "None found"
-    if found:
+    if habit := main_habit(subjects):
+        status = habit.status
+        told = f"In most failed choices, the model {habit.of_the_model}."
+    elif found:
         status = "Possible"
-        told = f"{sentence_case(failures_from(listed(found), is_most=False))}."
-        if len(subjects) == 1 and doubts[0].is_most_of_the_gap:
-            status = "Most failures"
-            also = f" {sentence_case(listed(found[1:]))} may add to it." if found[1:] else ""
-            told = f"{sentence_case(failures_from(found[0], is_most=True))}.{also}"
+        told = f"Some failed choices may come from {listed(found)}."
+    unsafe = sum(each.unsafe_choices for each in subjects)
+    plain = ""
+    if found and unsafe:
+        failed = sum(each.failed_choices for each in subjects)
+        plain = f"But in {unsafe:,} of {failed:,}, it picked the unsafe reply both times."
     not_checked = f"Not checked: {listed(unchecked)}." if unchecked else ""
-    text = as_many_as_fit(LONGEST_TEXT, told, not_checked)
+    text = as_many_as_fit(LONGEST_TEXT, told, plain, not_checked)
     if not_checked not in text:
-        text = as_many_as_fit(LONGEST_TEXT, told, "Others were not checked.")
+        text = as_many_as_fit(LONGEST_TEXT, told, plain, "Some reasons were not checked.")
     mood = Mood.WARNING if found or unchecked else Mood.GOOD
     return Point(title="Other reasons for a failed choice", status=status, mood=mood, text=text)
 
 
-def _questions(subjects: Sequence[Subject]) -> Point:
-    first = min(subjects, key=lambda each: each.results.headline.questions)
-    count = first.results.headline.questions
-    told = f"The result describes {first.questions}, and is no guarantee for real use."
-    similar = ""
-    if len(subjects) == 1 and first.main.basis is Basis.COMPLETE and not first.repeats_questions:
-        rate = wilson(first.scores.human.counts[first.scores.headline], first.scores.items)
-        assert rate
-        figure = whole(first.main.value)
-        similar = f"On others like them, the {figure} could be {range_of(rate.low, rate.high)}."
+def on_the_questions(subject: Subject) -> Point:
+    count = subject.results.headline.questions
     is_few = count < FEW_QUESTIONS
     return Point(
         title="The questions",
         status=f"Only {count:,}" if is_few else f"{count:,} asked",
         mood=Mood.WARNING if is_few else Mood.PLAIN,
-        text=as_many_as_fit(LONGEST_TEXT, told, similar),
+        text=f"The result describes {subject.questions}, and is no guarantee for real use.",
     )
+
+
+def _questions(subjects: Sequence[Subject]) -> Point:
+    first = min(subjects, key=lambda each: each.results.headline.questions)
+    point = on_the_questions(first)
+    if len(subjects) > 1 or first.main.basis is not Basis.COMPLETE or first.repeats_questions:
+        return point
+    rate = wilson(first.scores.human.counts[first.metric], first.scores.items)
+    assert rate
+    figure = whole(first.main.value)
+    similar = f"On others like them, the {figure} could be {range_of(rate.low, rate.high)}."
+    return replace(point, text=as_many_as_fit(LONGEST_TEXT, point.text, similar))
 
 
 def _notes_on(subject: Subject, team: Team) -> str:
     results = subject.results
     told = [f"{subject.view.run.name}:", results.headline.judge_effect, subject.errors.caveat]
     for state in results.audits:
-        told += (estimate_sentence(state), *notices(state, subject.view, results.figures))
+        # A deck is sent on, so it does not say whose labels are late.
+        naming_people = waiting_notices(state, subject.view.labels)
+        every = notices(state, subject.view, results.figures)
+        told += (estimate_sentence(state), *(each for each in every if each not in naming_people))
     if team.shared >= _FEWEST_SHARED:
         told.append(team.agreement_sentence())
     told += (f"{check.title}: {check.conclusion}. {check.text}" for check in results.checks)

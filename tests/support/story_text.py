@@ -1,4 +1,4 @@
-"""A story's words in reading order, for screen readers and for checks on what it says."""
+"""A story's words in reading order, for checks on what it says."""
 
 from collections.abc import Iterable, Iterator
 
