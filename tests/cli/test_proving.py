@@ -97,6 +97,8 @@ def test_goals_undo_and_restart(prover, cli):
     assert "--budget 40" in prover.say("audit", "--judge", "twin", "--against", "old")
 
     more = prover.test("twin", "--budget", 40, "--next", 5)
+    shared = cli("share", prover.study, prover.study.parent, "--to", "legal")
+    assert "A test of two judges cannot be shared" in shared.err
     prover.label_truly(more["next"])
     lowered = cli("audit", prover.study, "--judge", "twin", "--against", "old", "--budget", 25)
     assert "The goal stays at 40 labels" in lowered.err

@@ -22,6 +22,7 @@ from fine_gui.services.audit.audit_states import (
 )
 from fine_gui.services.audit.auditing import store_new_draws
 from fine_gui.services.audit.warming_up import WarmUpModel, warm_up
+from fine_gui.services.proof.proof_states import proofs_of
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.shares.requests import MOST_ITEMS
 from fine_gui.services.studies import Study
@@ -45,6 +46,11 @@ def audit_under_way(study: Study, view: Snapshot, audit_id: str = "") -> Audit:
     ]
     state = audit_to_continue(states, view.labels)
     if state is None:
+        if not all(proof.done for proof in proofs_of(study, view)):
+            raise NoAuditToShare(
+                "A test of two judges cannot be shared on pages. Label its items yourself, start "
+                "an audit, or share a list of items."
+            )
         which = "no such audit" if audit_id else "no audit"
         raise NoAuditToShare(
             f"The run “{view.run.name}” has {which} under way. Start one, or share a list of items."
