@@ -142,7 +142,7 @@ def test_several_models_are_ranked_only_where_they_differ(me, study):
     me.take_in({**row, "id": f"x{row['id']}", "question": "Why?"} for row in answers("apart", 3))
     story = story_of(study)
     assert story.slides[0].heading.startswith("Provisional: The 4 models")
-    assert story.slides[0].basis.endswith("Not checked, so with no margin of error: unchecked.")
+    assert story.slides[0].basis.endswith("Not checked, so possibly far off: unchecked.")
     assert "Still to check: unchecked." in story.advice[0]
     assert "Not shown: “apart" in slide_text(story.slides[0])
     (models,) = slides_of(story, BarsSlide)

@@ -30,7 +30,7 @@ def checks_by_model(subjects: Sequence[Subject]) -> str:
     told = [f"People checked {labelled:,} of the {answers} from {names_of(checked)}."]
     if unchecked := unchecked_among(subjects):
         how = "Only partly checked" if any(s.scores.labelled for s in unchecked) else "Not checked"
-        told.append(f"{how}, so with no margin of error: {names_of(unchecked)}.")
+        told.append(f"{how}, so possibly far off: {names_of(unchecked)}.")
     if at_zero := [each for each in firm if not each.scores.labelled]:
         told.append(f"{names_of(at_zero)} failed every choice, which no check could change.")
     return as_many_as_fit(LONGEST_TEXT, *told)
