@@ -117,7 +117,7 @@ def _require_our_control(name: str, tasks: list[StudioTask]) -> None:
 def _row(task: StudioTask, annotation: Annotation, saved_at: str) -> LabelRow:
     label = label_in(Row(task.place, {"label": annotation.values.get(LABEL_CONTROL)}), "label")
     note = annotation.values.get(NOTE_CONTROL, "")
-    made = (task, annotation, *task.replaced)
+    made: list[StudioTask | Annotation] = [task, annotation, *task.replaced]
     return LabelRow(
         place=task.place,
         answer_id=text_of(task.data.get("key")),
