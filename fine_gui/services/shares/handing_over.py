@@ -8,10 +8,10 @@ from pathlib import Path
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted
+from fine_gui.scoring.dividing import divide
 from fine_gui.services.audit.audit_states import audit_states, audit_to_continue
 from fine_gui.services.review.labelling import annotator_name
 from fine_gui.services.review.run_view import Snapshot
-from fine_gui.services.shares.dividing import divide
 from fine_gui.services.shares.requests import ShareRequest, checked
 from fine_gui.services.shares.sharing import as_known, names_nearly_known, with_known_spellings
 from fine_gui.services.shares.status import PersonsShare, shares_of

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted
+from fine_gui.scoring.dividing import Queue, audit_queues, divide
 from fine_gui.scoring.waiting import waiting_for
 from fine_gui.services.mistakes.warm_up_finder import WarmUpFinder
 from fine_gui.services.review.run_view import Snapshot
@@ -16,7 +17,6 @@ from fine_gui.services.shares.audit_items import (
     deal_for_pages,
     items_to_share,
 )
-from fine_gui.services.shares.dividing import Queue, audit_queues, divide
 from fine_gui.services.shares.list_items import ListToShare
 from fine_gui.services.shares.page_files import require_writable_folder
 from fine_gui.services.shares.requests import (

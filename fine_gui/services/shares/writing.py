@@ -12,9 +12,9 @@ from fine_gui.domain.runs import Run
 from fine_gui.domain.shares import LabellingPage, PageItem
 from fine_gui.domain.text import counted, timestamp_after
 from fine_gui.reports.labelling_page import item_bytes, labelling_page
+from fine_gui.scoring.dividing import even_parts
 from fine_gui.services.audit.auditing import guideline
 from fine_gui.services.review.run_view import ItemTexts, Snapshot, load_texts
-from fine_gui.services.shares.dividing import even_parts
 from fine_gui.services.shares.page_files import FreeNames, write_all
 from fine_gui.services.shares.requests import ShareRequest
 from fine_gui.services.shares.status import page_report

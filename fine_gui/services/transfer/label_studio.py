@@ -13,12 +13,12 @@ from fine_gui.domain.text import counted
 from fine_gui.formats import label_studio_tasks
 from fine_gui.formats.exports import write_rows
 from fine_gui.formats.files import replacing, require_own_kind
+from fine_gui.scoring.dividing import audit_queues, divide
 from fine_gui.scoring.outcomes import Lens, Outcome
 from fine_gui.scoring.waiting import held_positions
 from fine_gui.services.audit import auditing
 from fine_gui.services.audit.audit_states import audit_states, audit_to_continue, own_lens
 from fine_gui.services.review.run_view import ItemTexts, RunView, load_view
-from fine_gui.services.shares.dividing import audit_queues, divide
 from fine_gui.services.studies import Study, require_other_file
 from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.export_rows import Row, Rows, Table

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from fine_gui.domain.text import counted, excerpt
-from fine_gui.services.shares.dividing import overlap_count
+from fine_gui.scoring.dividing import overlap_count
 
 _MOST_NAMES = 6
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fine_gui.scoring.dividing import divide, items_each
 from fine_gui.services.shares import writing
-from fine_gui.services.shares.dividing import divide, items_each
 from fine_gui.services.shares.page_files import FreeNames
 
 
