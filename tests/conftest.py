@@ -1,3 +1,4 @@
+import gc
 import json
 import logging
 import os
@@ -19,6 +20,8 @@ from tests.support import scenario
 from tests.support.server import ModelServer
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("TEST_QT_PLATFORM", "offscreen")
+# Tests run side by side, and the idle threads of PyTorch would spin on the cores that others need.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=80, database=None)
 settings.load_profile("seeded")
 
@@ -37,6 +40,10 @@ def pytest_collection_modifyitems(config, items):
     slow = {item for item in items if _is_slow(item)}
     config.hook.pytest_deselected(items=list(slow))
     items[:] = [item for item in items if item not in slow]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # so that no later collection walks through all the modules and tests again
 
 
 def _is_slow(item):
