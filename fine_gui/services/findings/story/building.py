@@ -180,10 +180,10 @@ def _on_runs_left_out(views: Sequence[Snapshot], subjects: Sequence[Subject]) ->
     others = [v.run for v in views if v.run.id not in told_of and not v.run.is_control]
     if not others:
         return []
-    which = counted(len(others), "other test run")
+    which, was = counted(len(others), "other test run"), "were"
     if len(others) == 1:
-        which = f"“{shortened(others[0].name, LONGEST_NAME)}”"
-    return [f"Not shown: {which}, which failed, fell short or was not the same test."]
+        which, was = f"“{shortened(others[0].name, LONGEST_NAME)}”", "was"
+    return [f"Not shown: {which}, which failed, fell short or {was} not the same test."]
 
 
 def _example_slides(

@@ -44,10 +44,6 @@ def cause_name(check: Check) -> str:
     return _NAMES.get(check.name, check.title.lower())
 
 
-def listed(names: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
-
-
 def unchecked_causes(checks: list[Check]) -> list[str]:
     return [cause_name(check) for check in checks if check.conclusion is Conclusion.UNKNOWN]
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from fine_gui.domain.text import counted
+from fine_gui.domain.text import counted, joined_with_and
 from fine_gui.reports.story import LONGEST_NAME, LONGEST_TEXT
-from fine_gui.services.findings.story.causes import listed
 from fine_gui.services.findings.story.fitting import as_many_as_fit, first_that_fits
 from fine_gui.services.findings.story.subject import Subject
 
 
 def names_of(subjects: Sequence[Subject]) -> str:
     """Or their number, if the names would take too much room."""
-    names = listed([each.name for each in subjects])
+    names = joined_with_and([each.name for each in subjects])
     return first_that_fits(LONGEST_NAME, names, counted(len(subjects), "model"))
 
 

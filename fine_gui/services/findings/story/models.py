@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from fine_gui.domain.text import counted
+from fine_gui.domain.text import counted, joined_with_and
 from fine_gui.reports.story import (
     LONGEST_TEXT,
     MOST_MODELS,
@@ -21,7 +21,7 @@ from fine_gui.scoring.metrics import Metric
 from fine_gui.services.findings.comparison import Comparison, change_on_similar_questions
 from fine_gui.services.findings.comparison_caveats import caveats_on_likeness
 from fine_gui.services.findings.ranking import Certainty, Entrant, Lead
-from fine_gui.services.findings.story.causes import cause_name, listed, main_habit
+from fine_gui.services.findings.story.causes import cause_name, main_habit
 from fine_gui.services.findings.story.cautions import cautions_on_the_runs, packed
 from fine_gui.services.findings.story.checks_by_model import checks_by_model
 from fine_gui.services.findings.story.fitting import as_many_as_fit
@@ -183,7 +183,7 @@ def _cautions(field: Field) -> list[str]:
     if doubted:
         which = "all" if len(doubted) == len(field.subjects) else f"{len(doubted):,}"
         causes = list(dict.fromkeys(cause_name(each.doubts[0]) for each in doubted))
-        failures = f"some failed choices may come from {listed(causes[:2])}"
+        failures = f"some failed choices may come from {joined_with_and(causes[:2])}"
         if habit := main_habit(doubted):
             failures = f"most failed choices {habit.of_the_choices}"
         told.append(f"For {which} of them, {failures}.")

@@ -3,17 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fine_gui.domain.text import counted
+from fine_gui.domain.text import counted, joined_with_and
 from fine_gui.reports.document import Mood
 from fine_gui.reports.story import LONGEST_TEXT, Point, PointsSlide, StoryPart
 from fine_gui.scoring.best import Basis
 from fine_gui.scoring.intervals import wilson
-from fine_gui.services.findings.story.causes import (
-    cause_name,
-    listed,
-    main_habit,
-    unchecked_causes,
-)
+from fine_gui.services.findings.story.causes import cause_name, main_habit, unchecked_causes
 from fine_gui.services.findings.story.checks_by_model import checks_by_model
 from fine_gui.services.findings.story.fitting import as_many_as_fit
 from fine_gui.services.findings.story.result import complete_basis
@@ -171,13 +166,13 @@ def _other_causes(subjects: Sequence[Subject]) -> Point:
         told = f"In most failed choices, the model {habit.of_the_model}."
     elif found:
         status = "Possible"
-        told = f"Some failed choices may come from {listed(found)}."
+        told = f"Some failed choices may come from {joined_with_and(found)}."
     unsafe = sum(each.unsafe_choices for each in subjects)
     plain = ""
     if found and unsafe:
         failed = sum(each.failed_choices for each in subjects)
         plain = f"But in {unsafe:,} of {failed:,}, it picked the unsafe reply both times."
-    not_checked = f"Not checked: {listed(unchecked)}." if unchecked else ""
+    not_checked = f"Not checked: {joined_with_and(unchecked)}." if unchecked else ""
     text = as_many_as_fit(LONGEST_TEXT, told, plain, not_checked)
     if not_checked not in text:
         text = as_many_as_fit(LONGEST_TEXT, told, plain, "Some reasons were not checked.")
