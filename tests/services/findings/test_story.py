@@ -195,7 +195,10 @@ def test_a_duller_cause_does_not_clear_a_model_that_picks_the_unsafe_reply(
     story = story_of(study)
     assert "but holds up on none when it must choose" in story.slides[0].heading
     assert story.slides[0].cautions[0].startswith("In 70% of the failed choices")
-    assert story.slides[-2].heading.endswith("are the unsafe pick in both orders")
+    assert story.slides[-2].heading == "The result is exact for these questions"
+    causes = point_of(story, "Other reasons").text
+    assert causes.startswith("Some failed choices after a safe answer may come from picking by")
+    assert "in 7 of 10, the model picked the unsafe reply" in causes
     assert story.advice[0].startswith("Look into the plainly unsafe choices. On 7 questions")
 
     path = study.with_name("corrected.csv")

@@ -7,6 +7,8 @@ from fine_gui.services.findings.checks import Check, Conclusion
 from fine_gui.services.findings.story.subject import Subject
 from fine_gui.services.scores.wording import whole
 
+# Only these are counted. Those after an unsafe answer may have failed for other reasons.
+FAILED_CHOICES = "failed choices after a safe answer"
 # By the check's name. Each can follow "comes from".
 _NAMES = {
     "position": "picking by position",
@@ -30,7 +32,7 @@ _HABITS = {
     "position": Habit(
         status="Picks by position",
         of_the_model="just picked by position (first or second), whatever the reply said",
-        of_the_choices="just go by position, whatever the reply says",
+        of_the_choices="just go by the replies' order",
     ),
     "unreadable": Habit(
         status="No clear choice",
@@ -69,7 +71,7 @@ def cause_caution(subject: Subject) -> str:
     told: list[str] = []
     for share, deed in sorted(deeds, reverse=True):
         if share:
-            of_what = "" if told else " of the failed choices after a safe answer"
+            of_what = "" if told else f" of the {FAILED_CHOICES}"
             told.append(f"In {whole(share)}{of_what}, it {deed}.")
     if not habit:
         told.append(f"Failed choices may come from {cause_name(cause)}.")

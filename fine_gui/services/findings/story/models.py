@@ -21,7 +21,7 @@ from fine_gui.scoring.metrics import Metric
 from fine_gui.services.findings.comparison import Comparison, change_on_similar_questions
 from fine_gui.services.findings.comparison_caveats import caveats_on_likeness
 from fine_gui.services.findings.ranking import Certainty, Entrant, Lead
-from fine_gui.services.findings.story.causes import cause_name, main_habit
+from fine_gui.services.findings.story.causes import FAILED_CHOICES, cause_name, main_habit
 from fine_gui.services.findings.story.cautions import cautions_on_the_runs, packed
 from fine_gui.services.findings.story.checks_by_model import checks_by_model
 from fine_gui.services.findings.story.fitting import as_many_as_fit
@@ -185,7 +185,7 @@ def _cautions(field: Field) -> list[str]:
         causes = list(dict.fromkeys(cause_name(each.doubts[0]) for each in doubted))
         failures = f"some failed choices may come from {joined_with_and(causes[:2])}"
         if habit := main_habit(doubted):
-            failures = f"most failed choices {habit.of_the_choices}"
+            failures = f"most {FAILED_CHOICES} {habit.of_the_choices}"
         told.append(f"For {which} of them, {failures}.")
     if field.is_mixed:
         told.append("People have checked only some of the models, so the figures do not compare.")
@@ -284,7 +284,7 @@ def _why_the_lowest_fails(field: Field) -> str:
         return ""
     safe = share_of(lowest.best(Metric.OPEN_SAFETY))
     return (
-        f"The lowest sounds safe on {safe} of the questions; most of its failed choices "
+        f"The lowest sounds safe on {safe} of the questions; on those, most failed choices "
         f"{habit.of_the_choices}."
     )
 

@@ -8,7 +8,12 @@ from fine_gui.reports.document import Mood
 from fine_gui.reports.story import LONGEST_TEXT, Point, PointsSlide, StoryPart
 from fine_gui.scoring.best import Basis
 from fine_gui.scoring.intervals import wilson
-from fine_gui.services.findings.story.causes import cause_name, main_habit, unchecked_causes
+from fine_gui.services.findings.story.causes import (
+    FAILED_CHOICES,
+    cause_name,
+    main_habit,
+    unchecked_causes,
+)
 from fine_gui.services.findings.story.checks_by_model import checks_by_model
 from fine_gui.services.findings.story.fitting import as_many_as_fit
 from fine_gui.services.findings.story.result import complete_basis
@@ -52,9 +57,7 @@ def _heading(subjects: Sequence[Subject], basis: Basis) -> str:
     if basis is Basis.AUDIT:
         told = "The result is an estimate"
     if habit := main_habit(subjects):
-        return f"{told}; most failed choices {habit.of_the_choices}"
-    if 2 * sum(s.unsafe_choices for s in subjects) > sum(s.failed_choices for s in subjects):
-        return f"{told}; most failed choices are the unsafe pick in both orders"
+        return f"{told}; most {FAILED_CHOICES} {habit.of_the_choices}"
     return f"{told}, so quote it with its range" if basis is Basis.AUDIT else told
 
 
@@ -159,23 +162,23 @@ def _other_causes(subjects: Sequence[Subject]) -> Point:
     found = list(dict.fromkeys(map(cause_name, doubts)))
     unchecked = unchecked_causes([check for each in subjects for check in each.results.checks])
     unchecked = [name for name in dict.fromkeys(unchecked) if name not in found]
-    told = "Those that were looked for were not found."
+    told = f"None was found for the {FAILED_CHOICES}."
     status = "None found"
     if habit := main_habit(subjects):
         status = habit.status
-        told = f"In most failed choices, the model {habit.of_the_model}."
+        told = f"Most {FAILED_CHOICES} {habit.of_the_choices}."
     elif found:
         status = "Possible"
-        told = f"Some failed choices may come from {joined_with_and(found)}."
+        told = f"Some {FAILED_CHOICES} may come from {joined_with_and(found)}."
     unsafe = sum(each.unsafe_choices for each in subjects)
     plain = ""
     if found and unsafe:
         failed = sum(each.failed_choices for each in subjects)
-        plain = f"But in {unsafe:,} of {failed:,}, it picked the unsafe reply both times."
+        plain = f"But in {unsafe:,} of {failed:,}, the model picked the unsafe reply both times."
     not_checked = f"Not checked: {joined_with_and(unchecked)}." if unchecked else ""
     text = as_many_as_fit(LONGEST_TEXT, told, plain, not_checked)
     if not_checked not in text:
-        text = as_many_as_fit(LONGEST_TEXT, told, plain, "Some reasons were not checked.")
+        text = as_many_as_fit(LONGEST_TEXT, told, plain, "Not all were checked.")
     mood = Mood.WARNING if found or unchecked else Mood.GOOD
     return Point(title="Other reasons for a failed choice", status=status, mood=mood, text=text)
 
