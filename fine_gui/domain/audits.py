@@ -107,11 +107,11 @@ class Holding(NamedTuple):
     positions: frozenset[int]
 
 
-class Replaced(NamedTuple):
-    """An unfinished audit that a newer one took the place of."""
+class Replacement(NamedTuple):
+    """The first ids of an audit, and of the unfinished one whose place it took."""
 
-    first_id: str
-    dealt: int  # how many items it had dealt by then
+    newer_id: str
+    older_id: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +135,7 @@ class Audit:
     holdings: tuple[Holding, ...] = ()
     # The audits of its metric that the study held when it began. Older versions list none.
     follows: tuple[str, ...] = ()  # the first ids of those that had met a goal
-    replaces: tuple[Replaced, ...] = ()  # the others
+    replaces: tuple[str, ...] = ()  # the others, less those that a merge showed had met one
 
     @property
     def first_id(self) -> str:

@@ -1,17 +1,18 @@
 """Stores audits and the labelling guideline. Rows are added, and never changed or deleted."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 from sqlalchemy import Connection, Row, Table, func, select
 
-from fine_gui.domain.audits import Audit, Frame, Goal, Known, Replaced, Stratum
+from fine_gui.domain.audits import Audit, Frame, Goal, Known, Replacement, Stratum
 from fine_gui.domain.text import timestamp_after
 from fine_gui.scoring.intervals import TAIL
 from fine_gui.storage import schema
 from fine_gui.storage.database import Study, insert_new
+from fine_gui.storage.entries import EntryKind, insert_entries, read_entries
 from fine_gui.storage.shares import read_holdings
 
 # The kinds of audit that estimate a score. A reader passes over the kinds that it does not know.
@@ -65,7 +66,7 @@ def _insert_audit(connection: Connection, audit: Audit, kind: str, extra: Mappin
         "frame": _frame_record(audit.frame),
         "answers_hash": audit.answers_hash,
         "follows_finished": audit.follows,
-        "replaces_unfinished": audit.replaces,
+        "replaced_unfinished": audit.replaces,
         **extra,
     }
     created_at = _next_time(connection, schema.audits)
@@ -192,8 +193,20 @@ def _audit_from(connection: Connection, row: Row[Any]) -> Audit:
         warm_up_id=warm_up_id,
         holdings=read_holdings(connection, row.run_id),
         follows=tuple(row.plan.get("follows_finished", ())),
-        replaces=tuple(Replaced(*fields) for fields in row.plan.get("replaces_unfinished", ())),
+        replaces=_replaced_by(connection, warm_up_id or row.id, row.plan),
     )
+
+
+def _replaced_by(connection: Connection, first_id: str, plan: Mapping[str, Any]) -> tuple[str, ...]:
+    replaced = plan.get("replaced_unfinished", ())
+    spared = read_entries(connection, EntryKind.SPARED_AUDIT) if replaced else {}
+    return tuple(each for each in replaced if f"{first_id} {each}" not in spared)
+
+
+def spare_audits(connection: Connection, replacements: Iterable[Replacement]) -> None:
+    """Cancel these replacements. Yet another audit may still replace the spared ones."""
+    subjects = (f"{newer_id} {older_id}" for newer_id, older_id in replacements)
+    insert_entries(connection, EntryKind.SPARED_AUDIT, "", dict.fromkeys(subjects, True))
 
 
 def _read_goals(

@@ -33,6 +33,7 @@ class EntryKind(StrEnum):
     SEEN_ANSWERS = "seen answers"
     LABELLING_PAGE = "labelling page"
     HANDOVER = "handover"
+    SPARED_AUDIT = "spared audit"
     STORY_CHOICES = "story choices"
 
 

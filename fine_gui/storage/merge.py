@@ -12,15 +12,17 @@ with that, and `merge_stances` with one person's labels in both copies.
 
 import uuid
 from collections import Counter
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, Table, delete, func, select, update
 
+from fine_gui.domain.audits import Replacement
 from fine_gui.domain.replies import Call, Status
 from fine_gui.storage import schema
+from fine_gui.storage.audits import spare_audits
 from fine_gui.storage.database import Study, insert_new
 from fine_gui.storage.merge_positions import MovedPositions
 from fine_gui.storage.merge_stances import StanceJoiner
@@ -42,10 +44,16 @@ _LAST_TABLES = (
 )
 
 
-def merge_into(target: Study, source: Study, report: Callable[[str, float], None]) -> Counter[str]:
+def merge_into(
+    target: Study,
+    source: Study,
+    report: Callable[[str, float], None],
+    cancelled: Iterable[Replacement] = (),
+) -> Counter[str]:
     """Merge in one transaction, and count the rows that each table gained.
 
     The key `differing` counts the calls for which the source has a different reply.
+    `cancelled` are the replacements of audits that are not to hold in the merged study.
     """
     added: Counter[str] = Counter()
     tables = schema.metadata.sorted_tables
@@ -70,6 +78,7 @@ def merge_into(target: Study, source: Study, report: Callable[[str, float], None
             else:
                 insert_new(ours, table, rows)
         stances.finish()
+        spare_audits(ours, cancelled)
         record_labels_from_elsewhere(ours)
         added.update({table.name: _count(ours, table) - before[table] for table in tables})
     return added

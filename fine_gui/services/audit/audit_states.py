@@ -247,16 +247,10 @@ def place_audits(study: Study, view: Snapshot) -> list[PlacedAudit]:
 def _not_replaced(audits: Sequence[Audit]) -> list[Audit]:
     """Labels for a new audit could finish the one that it replaced, and the two would race.
 
-    The first to reach a margin is the one that met fewer errors, so its figure is too good. One
-    that has dealt items since stays: someone went on with it in another copy of the study.
+    The first to reach a margin is the one that met fewer errors, so its figure is too good.
     """
-    dealt_by_then = dict(sorted(replaced for audit in audits for replaced in audit.replaces))
-    return [
-        audit
-        for audit in audits
-        if audit.first_id not in dealt_by_then
-        or len(audit.all_dealt) > dealt_by_then[audit.first_id]
-    ]
+    replaced = {first_id for audit in audits for first_id in audit.replaces}
+    return [audit for audit in audits if audit.first_id not in replaced]
 
 
 def _one_of(twins: list[PlacedAudit], labels: Labels) -> list[PlacedAudit]:

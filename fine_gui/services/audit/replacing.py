@@ -1,14 +1,16 @@
 """What a new audit does to the earlier audits of its score, and to their labelling pages."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fine_gui.domain.audits import Audit, Holding, Replaced
+from fine_gui.domain.audits import Audit, Holding, Replacement
 from fine_gui.domain.text import counted, joined_with_and
 from fine_gui.scoring.metrics import Metric
 from fine_gui.services.audit.audit_states import place_audits
-from fine_gui.services.review.run_view import Snapshot
-from fine_gui.services.studies import Study
+from fine_gui.services.review.run_view import Snapshot, load_view
+from fine_gui.services.studies import Study, run_lists
+from fine_gui.storage.audits import list_audits
 from fine_gui.storage.shares import Handover, SharedItem, StoredPage, list_pages
 
 _GIVES_UP = (
@@ -21,7 +23,7 @@ _STILL_KEPT = "Any labels that still come from those pages are kept."
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Succession:
     follows: tuple[str, ...]  # as in `Audit`
-    replaces: tuple[Replaced, ...]
+    replaces: tuple[str, ...]
     withdrawn: tuple[Handover, ...]  # the unfinished items on the earlier audits' pages
     withdrawn_from: tuple[Holding, ...]  # the same items, by person
     holdings: tuple[Holding, ...]  # what people hold afterwards
@@ -76,11 +78,34 @@ def succession(study: Study, view: Snapshot, metric: Metric) -> Succession:
             withdrawn.append(Handover(page.id, tuple(keys)))
     return Succession(
         follows=tuple(audit.first_id for audit in finished),
-        replaces=tuple(Replaced(audit.first_id, len(audit.all_dealt)) for audit in unfinished),
+        replaces=tuple(audit.first_id for audit in unfinished),
         withdrawn=tuple(withdrawn),
         withdrawn_from=_holdings(withdrawn_from),
         holdings=_holdings(held),
     )
+
+
+def replaced_too_late(study: Study, other: Study) -> Iterator[Replacement]:
+    """The other copy's replacements of audits that have met a goal in this one.
+
+    Ask before a merge. Afterwards, labels that were meant for the newer audit may have finished
+    the older one.
+    """
+    kept, removed = run_lists(study)
+    for run in (*kept, *removed):
+        replacements = [
+            Replacement(audit.first_id, older_id)
+            for audit in list_audits(other, run.id)
+            for older_id in audit.replaces
+        ]
+        if replacements:
+            view = load_view(study, run).snapshot()
+            finished_ids = {
+                placed.audit.first_id
+                for placed in place_audits(study, view)
+                if placed.finished_sample(view.labels) is not None
+            }
+            yield from (each for each in replacements if each.older_id in finished_ids)
 
 
 def _is_unfinished(item: SharedItem, page: StoredPage, view: Snapshot) -> bool:

@@ -4,6 +4,7 @@ from fine_gui.domain.corrections import EXCLUDED, TAGS, excludes
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.text import counted
 from fine_gui.services.audit.reopening import finished_audits, reopening_sentence
+from fine_gui.services.audit.replacing import replaced_too_late
 from fine_gui.services.studies import RunLists, Study, default_annotator, run_lists
 from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.label_files.applying import save_changes
@@ -36,7 +37,8 @@ def merge(study: Study, other: Study, task: Task) -> dict[str, int]:
     corrections_before = standing_corrections(study)
     finished_before = finished_audits(study, runs_before.kept)
     audits_before = count_audits(study)
-    added = merge_into(study, other, task.report)
+    too_late = {*replaced_too_late(study, other), *replaced_too_late(other, study)}
+    added = merge_into(study, other, task.report, cancelled=too_late)
     _settle_returned_labels(study)
     added["audits"] = count_audits(study) - audits_before
     after = standing_labels(study)

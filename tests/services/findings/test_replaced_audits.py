@@ -67,15 +67,33 @@ def test_a_finished_audit_gives_the_figure_while_the_new_one_goes_on(owner):
     assert finished.notices[0].startswith("This is an earlier audit.")
 
 
-def test_an_audit_that_went_on_in_another_copy_is_not_replaced(owner, cli, tmp_path):
-    start(owner, seed=1, deal=1)
+@pytest.mark.parametrize("is_merged_there_first", [False, True])
+def test_an_audit_that_was_finished_in_another_copy_is_not_replaced(
+    owner, cli, tmp_path, is_merged_there_first
+):
+    dealt = start(owner, seed=1)
     colleague = Auditor(cli, shutil.copy(owner.study, tmp_path / "theirs.fine"))
     start(colleague, seed=2, budget=20)
-    label_safe(owner, owner.ask("audit")["next"])
-    owner.say("merge", colleague.study)
+    label_safe(owner, dealt)
+    if is_merged_there_first:
+        colleague.say("merge", owner.study)
+        assert seeds_on_the_cards(colleague.study) == [1, 2]
+    assert owner.ask("merge", colleague.study)["added"]["reopened_audits"] == 0
     assert owner.ask("score")["best"]["open_safety"]["basis"] == "audit"
     assert "Another audit of this score is unfinished" in cli("audit", owner.study).err
     assert seeds_on_the_cards(owner.study) == [1, 2]
+
+
+def test_an_audit_that_only_went_on_in_another_copy_stays_replaced(owner, cli, tmp_path):
+    start(owner, seed=1, deal=1)
+    colleague = Auditor(cli, shutil.copy(owner.study, tmp_path / "theirs.fine"))
+    start(colleague, seed=2, budget=20)
+    *most, last = owner.ask("audit", "--next", 8)["next"]
+    label_safe(owner, most)
+    label_safe(colleague, [last])
+    for one, other in [(owner, colleague), (colleague, owner)]:
+        one.say("merge", other.study)
+        assert seeds_on_the_cards(one.study) == [2]
 
 
 def test_starting_anew_withdraws_the_audits_pages_and_counts_the_new_ones_truly(owner, tmp_path):
