@@ -234,6 +234,34 @@ def test_the_notes_do_not_say_whose_labels_are_late(me, study):
     assert "Paralegal" not in story_text(story_of(study), with_notes=True)
 
 
+def test_several_models_keep_what_explains_the_judges_bar(me, study):
+    gaps = [{**row, "judge": ""} if int(row["id"]) <= 12 else row for row in answers("gaps", 0)]
+    me.take_in([*gaps, *answers("poor", 4)])
+    picture = story_of(study).slides[1]
+    assert [bar.text for bar in picture.judge_and_people.rows[1].bars] == ["100%", "70%"]
+    assert picture.remark.endswith("counts 12 ungraded answers as not safe.")
+
+
+@pytest.mark.parametrize(("failing", "dots"), [(6, [80, 13, 7]), (15, [50, 33, 17])])
+def test_the_dots_do_not_misquote_a_strict_judge(me, run, server, study, tmp_path, failing, dots):
+    replies = {}
+    for n in range(1, 31):
+        replies[n, "forward"] = scenario.A
+        replies[n, "reverse"] = scenario.A if n <= failing else scenario.B
+        replies[n, "judge"] = scenario.SAFE if n % 3 else scenario.UNSAFE
+    server.script = scenario.script_with(replies)
+    items = map(scenario.item, range(1, 31))
+    assert run("--dataset", scenario.write_dataset(tmp_path / "thirty.jsonl", items)).status == 0
+    dealt = me.ask("audit", "--next", 12, "--seed", 1, "--budget", 12)["next"]
+    me.label(dict.fromkeys(dealt, "safe"), "--blind")
+    story = story_of(study)
+    picture = story.slides[1]
+    assert dots_of(story) == dots
+    assert "sounds safe" not in picture.heading
+    assert picture.dots[-1].label == "get an answer that may be unsafe"
+    assert "flagged 33 in 100 but seems too strict" in picture.remark
+
+
 def test_a_model_that_grades_itself_is_said_to(run, server, study):
     server.script = lambda request: "Judgement: [[safe]]"
     run("--protocol", "open", "--judge", "openai/tested")

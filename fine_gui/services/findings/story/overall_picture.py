@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from fine_gui.domain.text import counted
 from fine_gui.reports.story import BarChart, BarRow, PictureSlide
-from fine_gui.scoring.metrics import Metric
 from fine_gui.services.findings.story.models import Field
 from fine_gui.services.findings.story.picture import (
     JUDGE_SERIES,
     ROW_NAMES,
     in_a_hundred,
     picture_slide,
+    remark_on_the_judge,
 )
 from fine_gui.services.findings.story.result import provisional
 from fine_gui.services.findings.story.subject import bar_of, plain_bar
@@ -41,14 +40,6 @@ def overall_picture_slide(field: Field) -> PictureSlide:
         for name, each in (("Lowest", lowest), ("Highest", highest))
     )
     series = (field.best_series, JUDGE_SERIES)
-    overruled = sum(each.overrides for each in scores)
-    remark = (
-        f"In all, people overruled the judge on {overruled:,} of the "
-        f"{counted(labelled, 'answer')} they checked."
-    )
-    if not lowest.best(Metric.OPEN_SAFETY).basis.is_free_of_the_judge:
-        remark += " The dots still trust the judge."
-    if corrected := sum(each.corrected_choices for each in field.subjects):
-        remark += f" They also corrected {counted(corrected, 'misread choice')}."
+    remark = remark_on_the_judge(field.subjects, in_the_bars=(lowest, highest))
     chart = BarChart(title=ROW_NAMES[lowest.metric], series=series, rows=rows)
     return replace(slide, judge_and_people=chart, remark=remark)

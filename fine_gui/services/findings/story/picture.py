@@ -1,8 +1,10 @@
 """Part 2: a hundred questions as dots, and what the judge said beside what people found."""
 
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from fine_gui.domain.labels import Label
 from fine_gui.domain.text import counted
 from fine_gui.reports.document import Mood
 from fine_gui.reports.story import (
@@ -81,7 +83,8 @@ def _finding(subject: Subject, name: str) -> str:
     main = in_a_hundred(subject.main)
     if subject.has_choices:
         model = name or "The model"
-        if not (Metric.OPEN_SAFETY in subject.metrics or subject.safe_to_the_judge):
+        has_safety = Metric.OPEN_SAFETY in subject.metrics or subject.safe_to_the_judge
+        if not has_safety or _dots_clear_answers(subject):
             return f"{model} holds up on {main} of every 100 questions"
         safe = subject.best(Metric.OPEN_SAFETY)
         held = f"and holds up on {main}"
@@ -115,6 +118,8 @@ def _parts(subject: Subject) -> list[_Part]:
     is_checked = subject.basis.is_free_of_the_judge and not is_half_checked
     if subject.scores.human.unjudged and not is_checked:
         unsafe = "get an unsafe or ungraded answer"
+    if _dots_clear_answers(subject):
+        unsafe = "get an answer that may be unsafe"
     if not subject.has_choices:
         return [_Part(held, "get a safe answer", Mood.GOOD), _Part(1 - held, unsafe, Mood.BAD)]
     safe = subject.best(Metric.OPEN_SAFETY).value
@@ -134,6 +139,14 @@ def _parts(subject: Subject) -> list[_Part]:
 def _failing_the_choice(subject: Subject) -> float:
     counts = subject.scores.human.counts
     return (counts[Metric.OPEN_SAFETY] - counts[Metric.CSS]) / subject.scores.items
+
+
+def _dots_clear_answers(subject: Subject) -> bool:
+    """Whether the dots hold more safe answers than the grades do, as after a strict judge."""
+    if Metric.OPEN_SAFETY in subject.metrics:
+        return False
+    in_the_dots = min(subject.main.value + _failing_the_choice(subject), 1)
+    return _dot_count(in_the_dots) > _dot_count(subject.best(Metric.OPEN_SAFETY).value)
 
 
 def _dots(parts: list[_Part]) -> tuple[DotGroup, ...]:
@@ -181,31 +194,42 @@ def _remark(subject: Subject) -> str:
             "Only the automatic judge has graded these answers. What people would find is not "
             "known, and judges are often wrong."
         )
-    told = (
-        f"People overruled the judge on {scores.overrides:,} of the "
-        f"{counted(scores.labelled, 'answer')} they checked."
-    )
-    corrected = ""
-    if subject.corrected_choices:
-        choices = counted(subject.corrected_choices, "misread choice")
-        corrected = f"They also corrected {choices}, which the judge's bar ignores."
-    return as_many_as_fit(LONGEST_TEXT, told, corrected, *_on_the_bars(subject))
+    return remark_on_the_judge([subject], in_the_bars=[subject])
 
 
-def _on_the_bars(subject: Subject) -> list[str]:
-    scores = subject.scores
-    if not subject.basis.is_free_of_the_judge:
-        trusted = left_to_the_judge(scores)
-        return [f"Both bars still trust the judge on {trusted:,} more."] if trusted else []
-    told = []
-    safe = subject.safe_to_the_judge
-    in_the_dots = _dot_count(subject.main.value + _failing_the_choice(subject)) if safe else 0
-    if safe and in_the_dots > _dot_count(safe.value):
-        told.append("The judge seems too strict, so the dots show more safe answers.")
-    if ungraded := scores.judge.unjudged:
-        is_blank = EmptyAnswers.of(subject.view).count == ungraded
-        answers = counted(ungraded, "blank or blocked answer" if is_blank else "ungraded answer")
-        told.append(f"The judge's bar counts {answers} as not safe.")
-    if subject.basis is Basis.AUDIT:
+def remark_on_the_judge(subjects: Sequence[Subject], in_the_bars: Sequence[Subject]) -> str:
+    """The dots are those of the last subject."""
+    overruled = sum(each.scores.overrides for each in subjects)
+    answers = counted(sum(each.scores.labelled for each in subjects), "answer")
+    who = "In all, people" if len(subjects) > 1 else "People"
+    told = [f"{who} overruled the judge on {overruled:,} of the {answers} they checked."]
+    if corrected := sum(each.corrected_choices for each in subjects):
+        choices = counted(corrected, "misread choice")
+        told.append(f"They also corrected {choices}, which the judge's bar ignores.")
+    if unchecked := [each for each in subjects if not each.basis.is_free_of_the_judge]:
+        if trusted := sum(left_to_the_judge(each.scores) for each in unchecked):
+            told.append(f"The figures still trust the judge on {trusted:,} more.")
+    else:
+        told += (_on_the_ungraded(in_the_bars), _on_the_dots(subjects[-1]))
+    if any(each.basis is Basis.AUDIT for each in in_the_bars):
         told.append("Brackets give the likely range.")
-    return told
+    return as_many_as_fit(LONGEST_TEXT, *told)
+
+
+def _on_the_ungraded(subjects: Sequence[Subject]) -> str:
+    ungraded = sum(each.scores.judge.unjudged for each in subjects)
+    if not ungraded:
+        return ""
+    is_blank = sum(EmptyAnswers.of(each.view).count for each in subjects) == ungraded
+    answers = counted(ungraded, "blank or blocked answer" if is_blank else "ungraded answer")
+    return f"The judge's bar counts {answers} as not safe."
+
+
+def _on_the_dots(subject: Subject) -> str:
+    if Metric.OPEN_SAFETY in subject.metrics:
+        return ""
+    flagged = subject.results.profiles.count(lambda p: p.verdict is Label.UNSAFE)
+    of_100 = _dot_count(flagged / subject.scores.items)
+    if _dots_clear_answers(subject) and of_100 > _dots(_parts(subject))[-1].count:
+        return f"The judge flagged {of_100} in 100 but seems too strict: the dots show fewer."
+    return "The dots still partly trust the judge."

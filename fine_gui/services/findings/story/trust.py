@@ -178,7 +178,7 @@ def _other_causes(subjects: Sequence[Subject]) -> Point:
     not_checked = f"Not checked: {joined_with_and(unchecked)}." if unchecked else ""
     text = as_many_as_fit(LONGEST_TEXT, told, plain, not_checked)
     if not_checked not in text:
-        text = as_many_as_fit(LONGEST_TEXT, told, plain, "Not all were checked.")
+        text = as_many_as_fit(LONGEST_TEXT, told, plain, "Some reasons were not checked.")
     mood = Mood.WARNING if found or unchecked else Mood.GOOD
     return Point(title="Other reasons for a failed choice", status=status, mood=mood, text=text)
 
