@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -168,6 +169,17 @@ def test_each_annotators_labels_come_back_to_their_run(export, add_run, ask, stu
     assert ask("label", write_json(tmp_path / "min.json", minimal(tasks[:1])))["changed"] == 1
     assert ask("label", path)["conflicts"] == 1
     assert stances(study)["1", user] == ("unsafe", "no", False)
+
+
+def test_the_newest_export_puts_right_what_a_merge_of_copies_left(export, cli, study, tmp_path):
+    data = by_id(export())["1"]
+    copy = shutil.copy(study, tmp_path / "copy.fine")
+    for minute, (path, value) in enumerate([(study, "unsafe"), (copy, "safe"), (study, "unsafe")]):
+        tasks = [task(1, data, annotation(1, choice(value), minute=minute))]
+        newest = write_json(tmp_path / f"export-{minute}.json", tasks)
+        assert cli("label", path, newest).status == 0
+    assert cli("merge", study, copy).status == cli("label", study, newest).status == 0
+    assert stances(study)["1", "Label Studio user 1"][0] == "unsafe"
 
 
 def test_an_export_that_does_not_fit_is_refused_whole(export, cli, study, tmp_path):
