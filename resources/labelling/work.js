@@ -106,13 +106,18 @@ class Work {
     this.put(key, inPlaceOf(old, entry));
   }
 
-  // Of an entry from a saved file and the one that is here, the later stays.
+  // Of an entry from a saved file and the one that is here, the later stays. If it was made
+  // without sight of the earlier, its blank label or note is no removal, and is filled from that.
   takeOver(key, theirs) {
     const ours = this.of(key);
     const isLater = theirs.at === ours.at ? theirs.by > ours.by : theirs.at > ours.at;
-    const entry = isLater ? inPlaceOf(ours, theirs) : inPlaceOf(theirs, ours);
+    const [earlier, later] = isLater ? [ours, theirs] : [theirs, ours];
+    const entry = inPlaceOf(earlier, later);
     const replacesMore = JSON.stringify(entry.replaces) !== JSON.stringify(ours.replaces);
     if (isLater || replacesMore) this.put(key, entry);
+    if (earlier.by && !knowsOf(later, earlier)) {
+      this.change(key, { label: later.label ?? earlier.label, note: later.note || earlier.note });
+    }
   }
 
   put(key, fields) {
@@ -152,6 +157,10 @@ function inPlaceOf(earlier, later) {
     if (by && by !== later.by) newest.set(by, Math.max(at, newest.get(by) ?? at));
   }
   return { ...later, replaces: [...newest].map(([by, at]) => ({ by, at })) };
+}
+
+function knowsOf(later, earlier) {
+  return [later, ...later.replaces].some(({ by, at }) => by === earlier.by && at >= earlier.at);
 }
 
 function isEntry(entry) {

@@ -283,6 +283,24 @@ def test_a_storage_that_is_full_or_forbidden_is_told_at_once(laptop, write, tmp_
     assert laptop.device.complaints.pop() == "beforeunload"
 
 
+def test_a_saved_file_keeps_its_label_on_a_device_that_has_only_a_note(
+    laptop, phone, write, tmp_path
+):
+    laptop.go_to(write())
+    laptop.begin()
+    laptop.press("u")
+    saved = laptop.send_back(tmp_path)
+    phone.go_to(write())
+    phone.begin()
+    phone.page.fill("#note", "see the end")
+    phone.page.reload()
+    phone.page.get_by_text("Already began somewhere else?").click()
+    phone.page.set_input_files("#restore", saved)
+    phone.page.get_by_text("You have labelled 1 of 4").wait_for()
+    phone.begin()
+    assert phone.sent_labels(tmp_path) == {"a": ("unsafe", "see the end")}
+
+
 def test_any_text_is_shown_whole_and_as_text_on_a_phone(phone, write, hostile, tmp_path):
     table = "|" + "a_wide_heading|" * 12 + "\n|" + "---|" * 12
     answers = [hostile, "x" * 100_000, f"**Bold**\n\n{table}\n\n```\n{'y' * 300}\n```", ""]

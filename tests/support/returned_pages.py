@@ -72,7 +72,16 @@ class Browser:
 
     def restore(self, path):
         for entry in json.loads(path.read_text())["labels"]:
-            self._take(entry)
+            earlier, later = self._take(entry)
+            knows_of_it = any(
+                each["browser_id"] == earlier["browser_id"]
+                and each["changed_at"] >= earlier["changed_at"]
+                for each in (later, *later["replaces"])
+            )
+            filled = [later[part] or earlier[part] for part in ("label", "note")]
+            if not knows_of_it and filled != [later["label"], later["note"]]:
+                item = next(item for item, key in self._page.keys.items() if key == entry["key"])
+                self.say(item, *filled)
 
     def _take(self, entry):
         both = (self._entries.get(entry["key"], entry), entry)
@@ -83,3 +92,4 @@ class Browser:
             if each["browser_id"] != later["browser_id"]
         ]
         self._entries[entry["key"]] = later | {"replaces": replaces}
+        return earlier, later
