@@ -31,6 +31,7 @@ _KEY_LENGTH = 24
 # the file is taken back, the undo is then earlier too, and cannot override the original label
 # when the two copies are merged.
 _ROOM_FOR_AN_UNDO = timedelta(milliseconds=1)
+NO_BROWSER = ""  # stands for the browser in an entry that the study made itself
 
 
 class PageEntry(NamedTuple):
@@ -66,6 +67,11 @@ class AppliedFile(NamedTuple):
     # What was new in it, if it came from a labelling page. That tells an earlier file from a later.
     page_entries: tuple[PageEntry, ...] = ()
     studio_entries: tuple[StudioEntry, ...] = ()  # the same, if it came from Label Studio
+
+    @property
+    def is_derived(self) -> bool:
+        """Tell whether nobody applied it, and it only settled what other files say."""
+        return any(entry.browser_id == NO_BROWSER for entry in self.page_entries)
 
     def added(self, event: LabelEvent) -> bool:
         """Tell whether this file added the event."""

@@ -7,9 +7,7 @@ from fine_gui.services.audit.reopening import finished_audits, reopening_sentenc
 from fine_gui.services.audit.replacing import replaced_too_late
 from fine_gui.services.studies import RunLists, Study, default_annotator, run_lists
 from fine_gui.services.tasks import Task
-from fine_gui.services.transfer.label_files.applying import save_changes
-from fine_gui.services.transfer.label_files.returned_changes import compare_returned
-from fine_gui.services.transfer.label_files.returned_files import files_on_record
+from fine_gui.services.transfer.label_files.settling import settle_returned_labels
 from fine_gui.storage.audits import count_audits
 from fine_gui.storage.contents import standing_corrections, standing_labels
 from fine_gui.storage.damage import require_whole
@@ -39,7 +37,7 @@ def merge(study: Study, other: Study, task: Task) -> dict[str, int]:
     audits_before = count_audits(study)
     too_late = {*replaced_too_late(study, other), *replaced_too_late(other, study)}
     added = merge_into(study, other, task.report, cancelled=too_late)
-    _settle_returned_labels(study)
+    settle_returned_labels(study, default_annotator())
     added["audits"] = count_audits(study) - audits_before
     after = standing_labels(study)
     added["labels"] = len(after.keys() - before.keys())
@@ -58,25 +56,6 @@ def merge(study: Study, other: Study, task: Task) -> dict[str, int]:
         **_changes_to_corrections(corrections_before, standing_corrections(study)),
         "reopened_audits": len(finished_before - finished_audits(study, runs_to_check)),
     }
-
-
-def _settle_returned_labels(study: Study) -> None:
-    """Each copy may have had other files from a labelling page. The person's last word holds.
-
-    The times of the labels cannot tell which that is: a file that repeats a label adds none.
-    """
-    name = "the returned files that a merge brought together"
-    task = Task()  # the merge is stored, so it is too late to cancel
-    if files := files_on_record(study, name):
-        changes = compare_returned(study, files, task)
-        save_changes(
-            study,
-            changes,
-            name=name,
-            page_entries=changes.new_entries,
-            applied_by=default_annotator(),
-            task=task,
-        )
 
 
 def _changes_to_corrections(before: _Corrections, after: _Corrections) -> dict[str, int]:

@@ -188,8 +188,28 @@ def test_a_merge_settles_files_but_keeps_what_was_changed_in_the_study(
     label({2: "unsure"}, "--annotator", "legal", "--run", "old")
     ask("merge", copy)
     assert said() == {1: "unsafe", 2: "unsure"}
-    assert "a merge brought together" in ask("label", "--undo")["file"]
-    assert (ask("label", third)["saved"], said()) == (1, {1: "unsafe", 2: "unsure"})
+    assert (ask("label", third)["saved"], said()) == (0, {1: "unsafe", 2: "unsure"})
+    assert ask("label", "--undo")["file"] == "labels.csv"
+    for file, left in [(second, {1: "unsafe", 2: "unsafe"}), (third, {1: "unsafe", 2: "unsafe"})]:
+        assert (ask("label", "--undo")["file"], said()) == (file.name, left)
+    assert (ask("label", "--undo")["file"], said()) == (first.name, {})
+    assert "no file of labels to take back" in cli("label", study, "--undo").err
+
+
+def test_a_label_whose_files_were_taken_back_in_each_copy_is_gone_after_a_merge(
+    page, ask, cli, study, tmp_path, said
+):
+    copy = shutil.copy(study, tmp_path / "copy.fine")
+    for number, (path, value) in enumerate([(study, "unsafe"), (copy, "safe"), (study, "unsafe")]):
+        cli("label", path, page.send({1: value}, second=number / 1000))
+    merged = shutil.copy(study, tmp_path / "merged.fine")
+    cli("merge", merged, copy)
+    assert said(merged) == {1: "unsafe"}
+    for path in (study, study, copy):
+        assert cli("label", path, "--undo").status == 0
+    for path in (copy, merged):
+        ask("merge", path)
+    assert said() == {}
 
 
 def test_pages_go_out_and_come_back_on_a_server(page, cli, study, tmp_path, postgres_url, said):

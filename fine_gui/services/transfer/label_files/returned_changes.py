@@ -65,8 +65,8 @@ def _notices(files: Sequence[ReturnedFile], late: Counter[str]) -> Iterator[str]
             yield f"{file.name} holds no label: {file.page.person} sent it before giving any."
     for person, count in late.items():
         yield (
-            f"{person} has labelled {counted(count, 'item')} that had been handed over. "
-            "Those labels are kept, and count beside anyone else's."
+            f"{person} has labelled {counted(count, 'item')} that had been handed over or "
+            "withdrawn. Those labels are kept, and count beside anyone else's."
         )
 
 

@@ -13,6 +13,7 @@ from fine_gui.domain.labels import Action, LabelEdit, LabelEvent, in_order
 from fine_gui.domain.runs import Run
 from fine_gui.domain.text import counted, timestamp
 from fine_gui.services.studies import Study, list_runs
+from fine_gui.services.transfer.label_files.settling import settle_returned_labels
 from fine_gui.services.transfer.label_files.stances import Said, Voice, counted_parts
 from fine_gui.storage.label_files import (
     AppliedFile,
@@ -34,6 +35,7 @@ class Undoing:
     edits: list[LabelEdit] = field(default_factory=list)
     undone: int = 0
     kept: int = 0  # changed or given again since
+    settled: int = 0  # then changed to what other returned files say; a preview counts none
     parts: Counter[str] = field(default_factory=Counter)  # what goes back, by `Said.parts`
 
     def sentence(self, is_done: bool) -> str:
@@ -46,13 +48,22 @@ class Undoing:
         )
         if self.kept:
             text += f" Kept, as given since: {counted(self.kept, 'label')}."
+        if self.settled:
+            text += (
+                f" A merge had brought files together, so {counted(self.settled, 'label')} then "
+                "changed to what the remaining files say."
+            )
         return text
 
 
 def preview_undo(study: Study, run: Run | None = None) -> Undoing:
     """What taking back the last file would do, or the last file that labelled this run."""
     wanted_ids = {run.id} if run else {each.id for each in list_runs(study)}
-    files = [file for file in applied_files(study) if wanted_ids.intersection(file.run_ids)]
+    files = [
+        file
+        for file in applied_files(study)
+        if wanted_ids.intersection(file.run_ids) and not file.is_derived
+    ]
     if not files:
         where = f"“{run.name}”" if run else study.location
         raise FineError(f"There is no file of labels to take back in {where}.")
@@ -75,6 +86,8 @@ def undo_label_file(study: Study, file: AppliedFile, author: str) -> Undoing:
         return undoing.edits
 
     withdraw_label_file(study, file, author, edits_for)
+    if file.page_entries:
+        undoing.settled = settle_returned_labels(study, author)
     return undoing
 
 
