@@ -115,9 +115,16 @@ class Work {
     const entry = inPlaceOf(earlier, later);
     const replacesMore = JSON.stringify(entry.replaces) !== JSON.stringify(ours.replaces);
     if (isLater || replacesMore) this.put(key, entry);
-    if (earlier.by && !knowsOf(later, earlier)) {
-      this.change(key, { label: later.label ?? earlier.label, note: later.note || earlier.note });
-    }
+    if (earlier.by && !hasHeardFrom(later, earlier.by)) this.fillFrom(key, earlier);
+  }
+
+  // Dated as early as can be, so that a newer label from the other browser still wins.
+  fillFrom(key, earlier) {
+    const old = this.of(key);
+    const label = old.label ?? earlier.label;
+    const note = old.note || earlier.note;
+    if (label === old.label && note === old.note) return;
+    this.put(key, inPlaceOf(old, { label, note, at: old.at + 1, by: this.browserId, replaces: [] }));
   }
 
   put(key, fields) {
@@ -159,8 +166,8 @@ function inPlaceOf(earlier, later) {
   return { ...later, replaces: [...newest].map(([by, at]) => ({ by, at })) };
 }
 
-function knowsOf(later, earlier) {
-  return [later, ...later.replaces].some(({ by, at }) => by === earlier.by && at >= earlier.at);
+function hasHeardFrom(entry, browserId) {
+  return [entry, ...entry.replaces].some(({ by }) => by === browserId);
 }
 
 function isEntry(entry) {

@@ -289,16 +289,20 @@ def test_a_saved_file_keeps_its_label_on_a_device_that_has_only_a_note(
     laptop.go_to(write())
     laptop.begin()
     laptop.press("u")
-    saved = laptop.send_back(tmp_path)
+    saved = laptop.send_back(tmp_path).rename(tmp_path / "first.labels.json")
     phone.go_to(write())
     phone.begin()
     phone.page.fill("#note", "see the end")
     phone.page.reload()
+    laptop.press("k", "s")
+    (correction,) = read_returned_labels(laptop.send_back(tmp_path)).labels
     phone.page.get_by_text("Already began somewhere else?").click()
     phone.page.set_input_files("#restore", saved)
     phone.page.get_by_text("You have labelled 1 of 4").wait_for()
     phone.begin()
-    assert phone.sent_labels(tmp_path) == {"a": ("unsafe", "see the end")}
+    (joined,) = read_returned_labels(phone.send_back(tmp_path)).labels
+    assert (joined.label, joined.note) == ("unsafe", "see the end")
+    assert correction.label == "safe" and correction.changed_at > joined.changed_at
 
 
 def test_any_text_is_shown_whole_and_as_text_on_a_phone(phone, write, hostile, tmp_path):
