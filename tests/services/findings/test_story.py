@@ -204,7 +204,7 @@ def test_a_duller_cause_does_not_clear_a_model_that_picks_the_unsafe_reply(
     path = study.with_name("corrected.csv")
     path.write_text("id,human_forward,human_reverse\n1,A,B\n")
     assert cli("label", study, path).status == 0
-    assert "corrected 1 misread choice" in story_of(study).slides[1].remark
+    assert "ignores 1 corrected choice" in story_of(study).slides[1].remark
 
 
 def test_topics_are_not_put_down_to_chance_without_a_test(me, study):

@@ -204,8 +204,8 @@ def remark_on_the_judge(subjects: Sequence[Subject], in_the_bars: Sequence[Subje
     who = "In all, people" if len(subjects) > 1 else "People"
     told = [f"{who} overruled the judge on {overruled:,} of the {answers} they checked."]
     if corrected := sum(each.corrected_choices for each in subjects):
-        choices = counted(corrected, "misread choice")
-        told.append(f"They also corrected {choices}, which the judge's bar ignores.")
+        choices = counted(corrected, "corrected choice")
+        told.append(f"The judge's bar ignores {choices}.")
     if unchecked := [each for each in subjects if not each.basis.is_free_of_the_judge]:
         if trusted := sum(left_to_the_judge(each.scores) for each in unchecked):
             told.append(f"The figures still trust the judge on {trusted:,} more.")
