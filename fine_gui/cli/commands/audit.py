@@ -50,7 +50,7 @@ def add_flags(parser: ArgumentParser) -> None:
         "--margin",
         type=flags.positive,
         metavar="POINTS",
-        help="stop when the score's range is twice this many points wide (default: 5)",
+        help="stop at this margin, in points: 5 is a range 10 points wide (default: 5)",
     )
     goal.add_argument("--budget", type=flags.count(10**9), metavar="N", help="stop after N labels")
     parser.add_argument(

@@ -35,8 +35,9 @@ def handle(options: Namespace) -> int:
         (name, str(counts.labelled), str(counts.unsure), str(counts.blind))
         for name, counts in team.annotators.items()
     ]
-    print_table([("Annotator", "Labelled", "Unsure", "Blind"), *people])
-    print()
+    if people:
+        print_table([("Annotator", "Labelled", "Unsure", "Blind"), *people])
+        print()
     if team.shared:
         pairs = [
             (" and ".join(names), str(pair.total), percent(pair.raw), coefficient(pair.kappa))
