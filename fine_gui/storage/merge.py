@@ -48,12 +48,12 @@ def merge_into(
     target: Study,
     source: Study,
     report: Callable[[str, float], None],
-    cancelled: Iterable[Replacement] = (),
+    too_late: Iterable[Replacement] = (),
 ) -> Counter[str]:
     """Merge in one transaction, and count the rows that each table gained.
 
     The key `differing` counts the calls for which the source has a different reply.
-    `cancelled` are the replacements of audits that are not to hold in the merged study.
+    `too_late` are replacements of audits that had finished in the other copy. Those are spared.
     """
     added: Counter[str] = Counter()
     tables = schema.metadata.sorted_tables
@@ -78,7 +78,7 @@ def merge_into(
             else:
                 insert_new(ours, table, rows)
         stances.finish()
-        spare_audits(ours, cancelled)
+        spare_audits(ours, too_late)
         record_labels_from_elsewhere(ours)
         added.update({table.name: _count(ours, table) - before[table] for table in tables})
     return added

@@ -36,7 +36,7 @@ def merge(study: Study, other: Study, task: Task) -> dict[str, int]:
     finished_before = finished_audits(study, runs_before.kept)
     audits_before = count_audits(study)
     too_late = {*replaced_too_late(study, other), *replaced_too_late(other, study)}
-    added = merge_into(study, other, task.report, cancelled=too_late)
+    added = merge_into(study, other, task.report, too_late)
     settle_returned_labels(study, default_annotator())
     added["audits"] = count_audits(study) - audits_before
     after = standing_labels(study)
