@@ -68,10 +68,15 @@ def latest_entries(study: Study, kind: EntryKind) -> dict[str, StoredEntry]:
         return read_entries(connection, kind)
 
 
-def read_entries(connection: Connection, kind: EntryKind) -> dict[str, StoredEntry]:
+def entries_ever_stored(connection: Connection, kind: EntryKind) -> list[StoredEntry]:
+    """Return them oldest first, with those that were replaced or withdrawn."""
     rows = connection.execute(select(schema.entries).where(_entries.kind == kind)).all()
-    latest = {
-        row.subject: StoredEntry(row.subject, row.created_at, row.author, row.value["is"])
+    return [
+        StoredEntry(row.subject, row.created_at, row.author, row.value["is"])
         for row in sorted(rows, key=lambda row: (row.created_at, row.id))
-    }
+    ]
+
+
+def read_entries(connection: Connection, kind: EntryKind) -> dict[str, StoredEntry]:
+    latest = {entry.subject: entry for entry in entries_ever_stored(connection, kind)}
     return {subject: entry for subject, entry in latest.items() if entry.value is not None}

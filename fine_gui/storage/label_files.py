@@ -14,7 +14,13 @@ from fine_gui.domain.runs import Run
 from fine_gui.domain.text import just_after, timestamp
 from fine_gui.storage import schema
 from fine_gui.storage.database import Study
-from fine_gui.storage.entries import EntryKind, insert_entries, read_entries
+from fine_gui.storage.entries import (
+    EntryKind,
+    StoredEntry,
+    entries_ever_stored,
+    insert_entries,
+    read_entries,
+)
 from fine_gui.storage.labels import (
     Histories,
     as_the_newest,
@@ -31,7 +37,6 @@ _KEY_LENGTH = 24
 # the file is taken back, the undo is then earlier too, and cannot override the original label
 # when the two copies are merged.
 _ROOM_FOR_AN_UNDO = timedelta(milliseconds=1)
-NO_BROWSER = ""  # stands for the browser in an entry that the study made itself
 
 
 class PageEntry(NamedTuple):
@@ -67,11 +72,8 @@ class AppliedFile(NamedTuple):
     # What was new in it, if it came from a labelling page. That tells an earlier file from a later.
     page_entries: tuple[PageEntry, ...] = ()
     studio_entries: tuple[StudioEntry, ...] = ()  # the same, if it came from Label Studio
-
-    @property
-    def is_derived(self) -> bool:
-        """Tell whether nobody applied it, and it only settled what other files say."""
-        return any(entry.browser_id == NO_BROWSER for entry in self.page_entries)
+    # Nobody applied it. It brought the labels into line with the other files from pages.
+    is_settlement: bool = False
 
     def added(self, event: LabelEvent) -> bool:
         """Tell whether this file added the event."""
@@ -110,23 +112,31 @@ def applied_files(study: Study) -> list[AppliedFile]:
         return _applied_files(connection)
 
 
+def page_files_ever_applied(study: Study) -> list[AppliedFile]:
+    """Return the files from labelling pages and their settlements, taken back or not."""
+    with study.reading() as connection:
+        entries = entries_ever_stored(connection, EntryKind.LABEL_FILE)
+    files = (_applied_file(entry) for entry in entries if entry.value is not None)
+    return [file for file in files if file.page_entries or file.is_settlement]
+
+
 def _applied_files(connection: Connection) -> list[AppliedFile]:
-    return [
-        AppliedFile(
-            key=entry.subject,
-            name=entry.value["name"],
-            path_hash=entry.value["path_hash"],
-            run_ids=entry.value["run_ids"],
-            events=entry.value["events"],
-            applied_at=entry.created_at,
-            applied_by=entry.author,
-            page_entries=tuple(map(_page_entry, entry.value.get("page_entries", ()))),
-            studio_entries=tuple(
-                StudioEntry(**each) for each in entry.value.get("studio_entries", ())
-            ),
-        )
-        for entry in read_entries(connection, EntryKind.LABEL_FILE).values()
-    ]
+    return list(map(_applied_file, read_entries(connection, EntryKind.LABEL_FILE).values()))
+
+
+def _applied_file(entry: StoredEntry) -> AppliedFile:
+    return AppliedFile(
+        key=entry.subject,
+        name=entry.value["name"],
+        path_hash=entry.value["path_hash"],
+        run_ids=entry.value["run_ids"],
+        events=entry.value["events"],
+        applied_at=entry.created_at,
+        applied_by=entry.author,
+        page_entries=tuple(map(_page_entry, entry.value.get("page_entries", ()))),
+        studio_entries=tuple(StudioEntry(**each) for each in entry.value.get("studio_entries", ())),
+        is_settlement=entry.value.get("is_settlement", False),
+    )
 
 
 def _page_entry(stored: dict[str, Any]) -> PageEntry:
@@ -145,6 +155,7 @@ def add_label_file(
     check: Callable[[Histories], None],
     page_entries: Sequence[PageEntry] = (),
     studio_entries: Sequence[StudioEntry] = (),
+    is_settlement: bool = False,
 ) -> list[LabelEvent]:
     """Store the edits and the file's record in one transaction.
 
@@ -160,6 +171,8 @@ def add_label_file(
         record["page_entries"] = [entry._asdict() for entry in page_entries]
     if studio_entries:
         record["studio_entries"] = [entry._asdict() for entry in studio_entries]
+    if is_settlement:
+        record["is_settlement"] = True
     with study.writing() as connection:
         histories = read_histories(connection, (edit.answer_id for edit in edits))
         check(histories)

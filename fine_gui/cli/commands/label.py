@@ -226,7 +226,7 @@ def _undo(study: Study, options: Namespace) -> None:
     if not options.dry_run:
         undoing = undo_label_file(study, undoing.file, annotator_name(None))
     if options.json:
-        counts = {"undone": undoing.undone, "kept": undoing.kept}
+        counts = {"undone": undoing.undone, "kept": undoing.kept, "settled": undoing.settled}
         print_json({"file": undoing.file.name, **counts, "dry_run": options.dry_run})
         return
     say(undoing.sentence(is_done=not options.dry_run))

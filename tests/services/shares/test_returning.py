@@ -11,6 +11,7 @@ from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.label_files.applying import OutOfDate
 from fine_gui.services.transfer.label_files.undoing import preview_undo, undo_label_file
 from fine_gui.services.transfer.merging import merge
+from fine_gui.storage.label_files import applied_files
 from tests.support.returned_pages import Browser, Page, import_two_runs
 
 YEARS = 10**8  # seconds
@@ -210,6 +211,56 @@ def test_a_label_whose_files_were_taken_back_in_each_copy_is_gone_after_a_merge(
     for path in (copy, merged):
         ask("merge", path)
     assert said() == {}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_labels_follow_the_standing_files_through_merges_and_undos(page, study, tmp_path, seed):
+    chance = random.Random(seed)
+    files = [
+        page.send({item: chance.choice(["safe", "unsafe", None]) for item in page.keys}, second=at)
+        for at in (0.001, 0.002, 0.003, 0.004)
+    ]
+    copy = shutil.copy(study, tmp_path / "copy.fine")
+    with opened(str(study)) as ours, opened(str(copy)) as theirs:
+        for step in chance.choices(["apply", "merge", "undo"], k=14):
+            one, other = chance.sample([ours, theirs], 2)
+            if step == "merge":
+                merge(one, other, Task())
+            elif step == "undo" and any(file.page_entries for file in applied_files(one)):
+                undo_label_file(one, preview_undo(one).file, "owner")
+            else:
+                assert apply(one, chance.choice(files)).preview.counts()["conflict"] == 0
+            entries = [entry for file in applied_files(one) for entry in file.page_entries]
+            last = {each.key: each.label for each in sorted(entries, key=lambda e: e.changed_at)}
+            assert said_in(one) == {n: last[key] for n, key in page.keys.items() if last.get(key)}
+
+
+def test_an_undo_after_a_merge_says_what_follows(page, ask, cli, label, study, tmp_path, said):
+    copy = shutil.copy(study, tmp_path / "copy.fine")
+    for number, (path, value) in enumerate([(study, "unsafe"), (copy, "safe"), (study, "unsafe")]):
+        cli("label", path, page.send({1: value}, second=number / 1000))
+    label({1: "unsure"}, "--annotator", "legal", "--run", "old")
+    ask("merge", copy)
+    assert (ask("label", "--undo")["file"], said()) == ("labels.csv", {1: "unsafe"})
+    for left in ({1: "safe"}, {1: "unsafe"}, {}):
+        told = cli("label", study, "--undo", "--dry-run").out
+        assert "follow its remaining files" in told and "Kept" not in told
+        assert (ask("label", "--undo")["settled"], said()) == (1, left)
+
+
+def test_a_table_from_before_the_page_stays_taken_back(page, ask, cli, study, tmp_path):
+    copy = shutil.copy(study, tmp_path / "copy.fine")
+    table = tmp_path / "table.csv"
+    table.write_text("id,label\n1,safe\n")
+    cli("label", copy, table, "--annotator", "legal", "--run", "new")
+    ask("share", tmp_path / "new", "--run", "new", "--only", "all", "--to", "legal")
+    ask("merge", copy)
+    ask("label", Page(tmp_path / "new" / "labelling-legal.html").send({1: "unsafe"}))
+    for left in ("safe", None):
+        ask("label", "--undo")
+        with opened(str(study)) as open_study:
+            given = stances(open_study, "new").values()
+        assert [each.value for each in given if not each.is_blank] == ([left] if left else [])
 
 
 def test_pages_go_out_and_come_back_on_a_server(page, cli, study, tmp_path, postgres_url, said):

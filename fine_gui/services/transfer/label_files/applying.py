@@ -90,6 +90,7 @@ def save_changes(
     path_hash: str = "",
     page_entries: Sequence[PageEntry] = (),
     studio_entries: Sequence[StudioEntry] = (),
+    is_settlement: bool = False,
 ) -> Applied:
     """Store them as one step that can be taken back. `name` is what messages call their file."""
 
@@ -115,6 +116,7 @@ def save_changes(
             check=check,
             page_entries=page_entries,
             studio_entries=studio_entries,
+            is_settlement=is_settlement,
         )
         for planned, event in zip(preview.edits, events, strict=True):
             updates[planned.run_id].events.append((planned.position, event))

@@ -16,7 +16,12 @@ from fine_gui.services.transfer.label_files.preview import Changes, Effect, Plan
 from fine_gui.services.transfer.label_files.returned_files import ReturnedFile, ReturnedRow
 from fine_gui.services.transfer.label_files.stances import NOTHING, Said, Voice
 from fine_gui.services.transfer.label_files.wishes import Wish, described
-from fine_gui.storage.label_files import PageEntry, applied_files, takes_a_file_back
+from fine_gui.storage.label_files import (
+    PageEntry,
+    applied_files,
+    page_files_ever_applied,
+    takes_a_file_back,
+)
 from fine_gui.storage.shares import list_pages
 
 _FILES_NAMED = 3
@@ -70,6 +75,17 @@ def _notices(files: Sequence[ReturnedFile], late: Counter[str]) -> Iterator[str]
         )
 
 
+def _event_that_set(own: Sequence[LabelEvent], part: str) -> LabelEvent | None:
+    """A merge's event only repeats a value, and taking a file back only restores one."""
+    first_to_set = {event.set_at(_PARTS[part]): event for event in reversed(own)}
+    first_to_set.pop("", None)
+    for _, event in sorted(first_to_set.items(), reverse=True):
+        stands = getattr(Said.in_stance(event), part) == getattr(Said.in_stance(own[-1]), part)
+        if stands and not takes_a_file_back(event, own):
+            return event
+    return None
+
+
 class _ReturnPlanner:
     def __init__(self, study: Study, files: Sequence[ReturnedFile], task: Task) -> None:
         task.report("Reading the study")
@@ -78,8 +94,8 @@ class _ReturnPlanner:
         runs |= {row.run.id: row.run for file in files for row in file.rows}
         self.changes = ReturnedChanges(files=files, runs=list(runs.values()))
         self.late: Counter[str] = Counter()  # labels on items that were handed over, by person
-        self._applied = [file for file in applied_files(study) if file.page_entries]
-        self._entries = PageEntries(pages, self._applied)
+        self._page_files = page_files_ever_applied(study)
+        self._entries = PageEntries(pages, applied_files(study))
         self._now = timestamp()
         self._items = {}
         for run in runs.values():
@@ -112,8 +128,11 @@ class _ReturnPlanner:
             value = getattr(wanted, part)
             if value == getattr(now, part):
                 continue
+            source = _event_that_set(own, part)
+            if source is None and not getattr(has_sent, part):
+                continue  # no page removed what they had before it, so no page brings it back
             # After a merge, what came from a page need not be the last that the page said.
-            if self._was_set_in_the_study(own, part):
+            if source and not self._came_from_a_page(source):
                 if value == getattr(expected, part):
                     continue
                 was_set_since = own[-1].set_at(action) > row.page.made_at
@@ -165,21 +184,8 @@ class _ReturnPlanner:
             detail = f"they have since changed it to {described(now)}, which stays."
             self._tell(row, Effect.UNCHANGED, detail)
 
-    def _was_set_in_the_study(self, own: Sequence[LabelEvent], part: str) -> bool:
-        """Tell whether the part has its value from anywhere but a page.
-
-        A merge's event only repeats a value, and taking a file back only restores one.
-        """
-        first_to_set = {event.set_at(_PARTS[part]): event for event in reversed(own)}
-        first_to_set.pop("", None)
-        for _, event in sorted(first_to_set.items(), reverse=True):
-            stands = getattr(Said.in_stance(event), part) == getattr(Said.in_stance(own[-1]), part)
-            if stands and not takes_a_file_back(event, own):
-                return not self._came_from_a_page(event)
-        return False
-
     def _came_from_a_page(self, event: LabelEvent) -> bool:
-        return any(file.added(event) for file in self._applied)
+        return any(file.added(event) for file in self._page_files)
 
     def _given_before_the_page(
         self, own: Sequence[LabelEvent], row: ReturnedRow

@@ -10,7 +10,12 @@ from fine_gui.domain.shares import ReturnedLabels
 from fine_gui.domain.text import excerpt, just_after, storable
 from fine_gui.formats.returned_labels import read_returned_labels
 from fine_gui.services.studies import RunIsRemoved, Study, run_lists
-from fine_gui.storage.label_files import PageEntry, applied_files, places_of
+from fine_gui.storage.label_files import (
+    PageEntry,
+    applied_files,
+    page_files_ever_applied,
+    places_of,
+)
 from fine_gui.storage.shares import StoredPage, find_page, list_pages
 
 
@@ -70,11 +75,17 @@ def open_returned_file(study: Study, path: Path) -> ReturnedFile:
 
 
 def files_on_record(study: Study, name: str) -> list[ReturnedFile]:
-    """For each page, a file with the entries that the study has had from it."""
+    """For each page, a file with the entries that the study has had from it.
+
+    An entry that was taken back is blank, and of no browser. It says nothing, but has its item
+    looked at.
+    """
     by_page: defaultdict[str, list[PageEntry]] = defaultdict(list)
-    for applied in applied_files(study):
-        for entry in applied.page_entries:
-            by_page[entry.page_id].append(entry)
+    standing_keys = {file.key for file in applied_files(study)}
+    for file in page_files_ever_applied(study):
+        for entry in file.page_entries:
+            blank = entry._replace(browser_id="", label=None, note="")
+            by_page[entry.page_id].append(entry if file.key in standing_keys else blank)
     if not by_page:
         return []
     kept, removed = run_lists(study)

@@ -9,7 +9,6 @@ from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.label_files.applying import save_changes
 from fine_gui.services.transfer.label_files.returned_changes import compare_returned
 from fine_gui.services.transfer.label_files.returned_files import files_on_record
-from fine_gui.storage.label_files import NO_BROWSER
 
 _NAME = "the returned files that a merge brought together"
 
@@ -21,10 +20,5 @@ def settle_returned_labels(study: Study, author: str) -> int:
     if not files:
         return 0
     changes = compare_returned(study, files, task)
-    # Blank entries say nothing in the person's name. They only have these items settled again,
-    # which removes a label once every file that gave it has been taken back.
-    blanks = [
-        entry._replace(browser_id=NO_BROWSER, label=None, note="") for entry in changes.new_entries
-    ]
-    save_changes(study, changes, name=_NAME, page_entries=blanks, applied_by=author, task=task)
+    save_changes(study, changes, name=_NAME, applied_by=author, task=task, is_settlement=True)
     return len(changes.edits)

@@ -19,6 +19,7 @@ from fine_gui.storage.label_files import (
     AppliedFile,
     applied_files,
     histories_touched_by,
+    page_files_ever_applied,
     withdraw_label_file,
 )
 from fine_gui.storage.labels import Histories
@@ -35,7 +36,9 @@ class Undoing:
     edits: list[LabelEdit] = field(default_factory=list)
     undone: int = 0
     kept: int = 0  # changed or given again since
-    settled: int = 0  # then changed to what other returned files say; a preview counts none
+    # Afterwards, labels from pages are brought into line with the returned files that remain.
+    may_settle: bool = False
+    settled: int = 0  # a preview counts none
     parts: Counter[str] = field(default_factory=Counter)  # what goes back, by `Said.parts`
 
     def sentence(self, is_done: bool) -> str:
@@ -49,10 +52,9 @@ class Undoing:
         if self.kept:
             text += f" Kept, as given since: {counted(self.kept, 'label')}."
         if self.settled:
-            text += (
-                f" A merge had brought files together, so {counted(self.settled, 'label')} then "
-                "changed to what the remaining files say."
-            )
+            text += f" Changed {counted(self.settled, 'label')} to follow the remaining files."
+        elif self.may_settle and not is_done:
+            text += " Labels from that page then follow its remaining files, or go if none is left."
         return text
 
 
@@ -62,13 +64,15 @@ def preview_undo(study: Study, run: Run | None = None) -> Undoing:
     files = [
         file
         for file in applied_files(study)
-        if wanted_ids.intersection(file.run_ids) and not file.is_derived
+        if wanted_ids.intersection(file.run_ids) and not file.is_settlement
     ]
     if not files:
         where = f"“{run.name}”" if run else study.location
         raise FineError(f"There is no file of labels to take back in {where}.")
     _require_writable_runs(study, files[-1])
-    return _undoing(files[-1], histories_touched_by(study, files[-1]))
+    return _undoing(
+        files[-1], histories_touched_by(study, files[-1]), page_files_ever_applied(study)
+    )
 
 
 def _require_writable_runs(study: Study, file: AppliedFile) -> None:
@@ -79,26 +83,32 @@ def _require_writable_runs(study: Study, file: AppliedFile) -> None:
 
 def undo_label_file(study: Study, file: AppliedFile, author: str) -> Undoing:
     undoing = Undoing(file)
+    page_files = page_files_ever_applied(study)
 
     def edits_for(histories: Histories) -> list[LabelEdit]:
         nonlocal undoing
-        undoing = _undoing(file, histories)
+        undoing = _undoing(file, histories, page_files)
         return undoing.edits
 
     withdraw_label_file(study, file, author, edits_for)
-    if file.page_entries:
-        undoing.settled = settle_returned_labels(study, author)
+    undoing.settled = settle_returned_labels(study, author)
     return undoing
 
 
-def _undoing(file: AppliedFile, histories: Histories) -> Undoing:
-    undoing = Undoing(file)
+def _undoing(file: AppliedFile, histories: Histories, page_files: Sequence[AppliedFile]) -> Undoing:
+    others = [each for each in page_files if each.key != file.key] if file.page_entries else []
+    # A file that only repeated labels has no events, yet it may have outranked another.
+    undoing = Undoing(file, may_settle=bool(others) and not file.events)
     for history in histories.values():
         by_voice: defaultdict[Voice, list[LabelEvent]] = defaultdict(list)
         for event in in_order(history):
             by_voice[Voice.of(event)].append(event)
         for own in by_voice.values():
-            if any(map(file.added, own)):
+            if not any(map(file.added, own)):
+                continue
+            if any(other.added(own[-1]) for other in others):
+                undoing.may_settle = True
+            else:
                 _undo_stance(undoing, own)
     return undoing
 
