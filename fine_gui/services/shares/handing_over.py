@@ -89,8 +89,7 @@ def _wanted_by_no_audit(study: Study, view: Snapshot, portions: Sequence[Portion
         return []
     return [
         f"No audit is waiting for {len(unwanted):,} of those: theirs has finished, or was started "
-        "again. To spare people the work, send no page and take the items back, with --take-back "
-        "or under “Hand over…”."
+        "again. To spare people the work, send no page and take the items back."
     ]
 
 

@@ -41,8 +41,8 @@ def checked(request: ShareRequest) -> ShareRequest:
     for name in people:
         if BETWEEN_NAMES.search(name):
             raise FineError(
-                f"“{name}” looks like several names. Put only spaces between them, as in "
-                "--to legal clinic, and quotes round a name of several words."
+                f"“{name}” looks like several names. Put only spaces between them, and quotes "
+                "round a name of several words."
             )
         if sum(look_the_same(name, other) for other in people) > 1:
             raise FineError(f"“{name}” is named twice. Give each person a name of their own.")

@@ -290,7 +290,7 @@ class _Planner:
             people = " and ".join(each.annotator or self._labeller.name for each in (first, row))
             problem = (
                 f"{people} differ on item {outcome.id}, so they cannot both count as "
-                f"{self._labeller.name}. Leave out --annotator."
+                f"{self._labeller.name}. Give no annotator, and each keeps their own name."
             )
         raise FineError(f"{row.place}: {problem}")
 

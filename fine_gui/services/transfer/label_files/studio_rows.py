@@ -92,7 +92,7 @@ class StudioRecord:
                 f"Not applied: {counted(self._maybe_another_person, 'annotation')} where a user "
                 "with the same number has labelled the answer in another project. On another "
                 "server, that is another person. To keep them apart, use a snapshot export with "
-                "their addresses instead of this file, or --annotator NAME if it is one person's."
+                "their addresses instead of this file."
             )
         if self._labeller.blind and self._not_blind:
             yield (
