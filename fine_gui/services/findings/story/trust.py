@@ -125,7 +125,7 @@ def _judge(subjects: Sequence[Subject]) -> Point:
     found = f"It let through {missed:,} of the {counted(unsafe, 'answer')} that people found unsafe"
     if not unsafe:
         status = "Misses unknown"
-        told = "People found no unsafe answer among those it graded, so none could be missed."
+        told = "People have found no unsafe answer to test it on, among those that it graded."
     elif is_exact:
         status = f"Missed {missed:,} of {unsafe:,}"
         told = (
