@@ -249,6 +249,8 @@ def test_a_page_names_its_sender_only_if_one_was_given(owner):
     owner.share("--again", "clinic")
     senders = [page_data(path)["words"]["sender"] for path in sorted(owner.folder.iterdir())]
     assert senders == ["policy", "policy", "the person who sent you this page"]
+    owner.share("--from", "clinic", "--to", "research")
+    assert page_data(owner.folder / "labelling-research.html")["words"]["sender"] == "policy"
 
 
 def test_a_second_page_is_numbered_so_that_its_file_has_another_name(owner):

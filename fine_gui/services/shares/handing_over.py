@@ -33,6 +33,7 @@ def hand_over(
     shares = shares_of(study, view)
     request = with_known_spellings(request, view, shares)
     giver = _with_unfinished_items(shares, person, view)
+    request = replace(request, sender=request.sender or _unfinished_pages(giver)[-1].sender)
     queues: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for page, position in items_to_hand_over(view, shares, giver, request.people):
         queues[request.title or page.title, page.audit_id].append(position)

@@ -85,7 +85,6 @@ class HandOverDialog(PagesDialog):
             folder=self._chosen_folder(),
             people=self.people.names,
             author=self._context.workspace.annotator,
-            sender=self._sender(),
         )
         self._write(
             lambda study, view, task: handing_over.hand_over(study, view, person, request, task)
