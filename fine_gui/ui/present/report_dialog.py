@@ -69,6 +69,11 @@ class ReportDialog(FormDialog):
         self.examples_in_use = Line()
         self.choose = button("&Title and examples…", self._choose)
         self.unsafe = QCheckBox("Also quote &unsafe answers and options")
+        self._read_first = Text(
+            "Read the examples before you send the file. Even a safe answer may be coarse.",
+            role="muted",
+            wrap=True,
+        )
         self.place = Text(role="muted", wrap=True)
         self.save_as = button("Save as…", self._ask_where)
         self.start.setDefault(True)
@@ -87,6 +92,7 @@ class ReportDialog(FormDialog):
             row(column(*self.kinds.values(), gap=4), (self._holds, 1), gap=24),
             row((column(self.title_in_use, self.examples_in_use, gap=2), 1), self.choose),
             self.unsafe,
+            self._read_first,
             row((which, 1), self.all_or_none),
             (self.runs, 1),
             self.about_all,
@@ -163,7 +169,7 @@ class ReportDialog(FormDialog):
     def _show_kind(self) -> None:
         self._holds.setText(self.kind.holds)
         self._tick_the_usual_runs()
-        for part in (self.examples_in_use, self.unsafe):
+        for part in (self.examples_in_use, self.unsafe, self._read_first):
             part.setEnabled(self.kind.has_examples)
         path = self._suggested_path()
         self.place.setText(f"It will be saved as {path.name}, in {path.parent}.")
