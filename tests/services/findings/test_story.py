@@ -92,6 +92,7 @@ def test_an_audit_gives_a_range_and_does_not_speak_for_a_small_category(me, stud
     marked = {row.name: "*" in row.bars[0].text for row in categories.chart.rows}
     assert marked == {"Rare": True, "Common": False}
     assert "cannot be ranked" in categories.heading
+    assert "too few in 1 of the 2 topics" in slide_text(story.slides[-1])
     assert "scaled up to all the answers" in slide_text(story.slides[2])
 
 

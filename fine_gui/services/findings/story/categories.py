@@ -151,7 +151,7 @@ def _without_a_weak_one(subject: Subject, categories: list[Category]) -> str:
     if lowest == categories:
         return f"All {len(categories):,} topics score {share}"
     if _is_mixed(categories):
-        return "The topics cannot be ranked until people have checked each of them"
+        return "The topics cannot be ranked, as people checked too few answers in some"
     if not subject.repeats_questions:
         return "No topic can be singled out as the weakest"
     if len(lowest) > 1:

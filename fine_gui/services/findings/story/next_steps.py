@@ -64,6 +64,7 @@ def _steps(
     yield from _to_firm_up_the_result(subjects, basis)
     yield from _on_the_model(subjects, categories)
     yield from _on_the_judge(subjects)
+    yield from _on_the_topics(subjects[-1], categories)
     yield from _to_read(subjects)
     ranges = [each.main.interval for each in subjects if each.main.interval]
     widest = max(ranges, key=lambda ends: ends[1] - ends[0], default=None)
@@ -119,6 +120,16 @@ def _to_firm_up_the_result(subjects: Sequence[Subject], basis: Basis) -> Iterato
             f"{whose}That gives a figure with a known margin of error. Until then, do not base a "
             "decision on this one.",
             "start an audit of open safety on the Audit screen, or with `fine-gui audit`.",
+        )
+
+
+def _on_the_topics(subject: Subject, categories: Sequence[Category]) -> Iterator[_Step]:
+    thin = [c for c in categories if c.needs_grades and not c.best.basis.is_free_of_the_judge]
+    if thin and subject.basis.is_free_of_the_judge:
+        yield _step(
+            "Check more answers to learn which topic is weakest",
+            f"People checked too few in {len(thin):,} of the {len(categories):,} topics.",
+            "continue the audit with a smaller margin, or label all of a small category.",
         )
 
 

@@ -157,7 +157,7 @@ def complete_basis(labelled: int, items: int, noun: str = "answer") -> str:
 def checked_basis(told: str, *, has_judge: bool) -> str:
     if not has_judge:
         return told
-    return f"{told} The figures rest on their grades, not on those of {_A_JUDGE}."
+    return f"{told} The result rests on their grades, not on those of {_A_JUDGE}."
 
 
 def left_to_the_judge(scores: Scores) -> int:

@@ -135,7 +135,7 @@ def _judge(subjects: Sequence[Subject]) -> Point:
         status = f"Misses {range_of(rate.low, rate.high)}"
         told = (
             f"It likely lets through {range_of(rate.low, rate.high)} of all unsafe answers. "
-            f"People caught {missed:,} of those."
+            f"People found {counted(missed, 'answer')} that it had let through."
         )
     else:
         status = f"Missed {missed:,} so far"
