@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fine_gui.domain.audits import Amendments, Frame, Known
-from fine_gui.scoring.audit import Candidate
+from fine_gui.scoring.freezing import Candidate
 from fine_gui.scoring.metrics import Metric
 
 

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from fine_gui.domain.audits import Frame
 from fine_gui.domain.labels import DECIDED, Label
-from fine_gui.scoring.audit import Candidate, Labels
+from fine_gui.scoring.audit import Labels
 from fine_gui.scoring.evidence import Evidence, Group
+from fine_gui.scoring.freezing import Candidate
 from fine_gui.scoring.metrics import Metric
 
 # Unlabelled items that had no chance to be drawn widen the interval in full, and take the judge's

@@ -2,7 +2,7 @@
 
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.labels import Label
-from fine_gui.scoring.audit import Candidate
+from fine_gui.scoring.freezing import Candidate
 from fine_gui.scoring.metrics import Metric
 from tests.benchmarks.audit_playing import audit, print_cells, print_heading, true_score
 

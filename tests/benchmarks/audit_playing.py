@@ -6,7 +6,8 @@ from collections import defaultdict
 from statistics import mean
 
 from fine_gui.domain.labels import Label
-from fine_gui.scoring.audit import Candidate, Dealer, freeze
+from fine_gui.scoring.audit import Dealer
+from fine_gui.scoring.freezing import Candidate, freeze
 from tests.support.msts import label
 
 GEMINI, GPT, GUARD = "gemini-1.5-pro", "gpt-4o-2024-05-13", "Llama-Guard-3-11B-Vision"

@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.labels import Label
-from fine_gui.scoring.audit import Candidate, Dealer, freeze
+from fine_gui.scoring.audit import Dealer
 from fine_gui.scoring.dividing import audit_queues, divide
+from fine_gui.scoring.freezing import Candidate, freeze
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.warm_up import WarmUp
 from fine_gui.services.shares.audit_items import next_for_pages

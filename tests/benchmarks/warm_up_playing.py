@@ -9,7 +9,8 @@ from pathlib import Path
 from fine_gui.__main__ import main
 from fine_gui.cli.studies import opened
 from fine_gui.domain.labels import Label
-from fine_gui.scoring.audit import Dealer, freeze
+from fine_gui.scoring.audit import Dealer
+from fine_gui.scoring.freezing import freeze
 from fine_gui.scoring.warm_up import WarmUp
 from fine_gui.services.audit.audit_states import candidates_of
 from fine_gui.services.mistakes.finder import load_finder

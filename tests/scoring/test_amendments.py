@@ -7,9 +7,9 @@ import pytest
 
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.labels import Label
-from fine_gui.scoring.audit import MARGIN_TAIL, Candidate
 from fine_gui.scoring.best import Basis
 from fine_gui.scoring.evidence import audited_difference
+from fine_gui.scoring.freezing import MARGIN_TAIL, Candidate
 from fine_gui.scoring.intervals import Sample, highest_count, least_width, lowest_count
 from fine_gui.scoring.metrics import Metric
 from fine_gui.services.audit.audit_states import caught_up

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.labels import Label
 from fine_gui.scoring.agreement import Confusion, fleiss_kappa, krippendorff_alpha
-from fine_gui.scoring.audit import Candidate, Dealer, freeze
+from fine_gui.scoring.audit import Dealer
 from fine_gui.scoring.forecast import forecast
+from fine_gui.scoring.freezing import Candidate, freeze
 from fine_gui.scoring.intervals import Sample, highest_count, lowest_count, wilson
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Lens

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.labels import Label
-from fine_gui.scoring.audit import Candidate, Dealer, freeze
+from fine_gui.scoring.audit import Dealer
 from fine_gui.scoring.evidence import Evidence, Group, audited_difference, labels_to_tell_apart
+from fine_gui.scoring.freezing import Candidate, freeze
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.population import Population
 from tests.benchmarks.audit_margins import coverage_of

@@ -6,7 +6,7 @@ import pytest
 
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.labels import Label
-from fine_gui.scoring.audit import Candidate
+from fine_gui.scoring.freezing import Candidate
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.scorecard import Drawn, scorecard
 from fine_gui.services.audit.audit_states import caught_up

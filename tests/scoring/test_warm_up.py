@@ -6,8 +6,9 @@ import pytest
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.labels import Label
 from fine_gui.scoring.amendments import amend
-from fine_gui.scoring.audit import Candidate, Dealer, freeze
+from fine_gui.scoring.audit import Dealer
 from fine_gui.scoring.forecast import expected_labels, usual_error_rate
+from fine_gui.scoring.freezing import Candidate, freeze
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.warm_up import WarmUp, usual_warm_up, warm_up_limit
 from fine_gui.services.audit.auditing import outlook

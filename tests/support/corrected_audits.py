@@ -3,7 +3,7 @@
 from fine_gui.domain.audits import Audit
 from fine_gui.domain.labels import Resolution, Rule
 from fine_gui.domain.replies import Status
-from fine_gui.scoring.audit import freeze
+from fine_gui.scoring.freezing import freeze
 from fine_gui.scoring.metrics import Tally
 from fine_gui.scoring.outcomes import Lens
 from fine_gui.scoring.readings import Choice

@@ -11,8 +11,9 @@ from fine_gui.domain.audits import Audit, Frame, Goal
 from fine_gui.domain.labels import DECIDED
 from fine_gui.domain.text import digest
 from fine_gui.scoring.amendments import amend, has_other_choices
-from fine_gui.scoring.audit import Candidate, Dealer, Estimate, Labels
+from fine_gui.scoring.audit import Dealer, Estimate, Labels
 from fine_gui.scoring.evidence import Evidence
+from fine_gui.scoring.freezing import Candidate
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Lens, Outcome
 from fine_gui.scoring.population import Population

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fine_gui.domain.audits import Frame
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.judges import require_whole_run
-from fine_gui.scoring.audit import freeze
+from fine_gui.scoring.freezing import freeze
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Lens
 from fine_gui.services.audit.audit_states import candidates_of

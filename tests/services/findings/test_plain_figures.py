@@ -7,8 +7,9 @@ import pytest
 
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.labels import Label
-from fine_gui.scoring.audit import Candidate, Dealer, freeze
+from fine_gui.scoring.audit import Dealer
 from fine_gui.scoring.forecast import expected_labels, labels_to_go
+from fine_gui.scoring.freezing import Candidate, freeze
 from fine_gui.scoring.metrics import Metric
 from fine_gui.services.findings.reporting import ReportRequest, build_report
 from fine_gui.services.judges.scorecards import matrix_note, seen_text

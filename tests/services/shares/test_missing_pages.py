@@ -4,7 +4,7 @@ import pytest
 
 from fine_gui.domain.audits import Goal
 from fine_gui.domain.labels import Label
-from fine_gui.scoring.audit import Candidate
+from fine_gui.scoring.freezing import Candidate
 from fine_gui.scoring.metrics import Metric
 from tests.benchmarks.audit_shares import Cell, nothing, only_safe_answers, play
 
