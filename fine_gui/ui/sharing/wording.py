@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
-from fine_gui.domain.text import counted, excerpt
+from fine_gui.domain.text import counted, excerpt, joined_with_and
 from fine_gui.scoring.dividing import overlap_count
 
 _MOST_NAMES = 6
@@ -21,7 +21,7 @@ def who_gets_what(people: Sequence[str], items: int, overlap: float, amount: Amo
     names = [excerpt(name, 30) for name in people]
     if len(names) == 1:
         return f"{names[0]} gets {amount}{counted(items, 'item')}."
-    everyone = f"{', '.join(names[:-1])} and {names[-1]}"
+    everyone = joined_with_and(names)
     if len(names) > _MOST_NAMES:
         everyone = f"The {len(names)} people"
     for_everyone = overlap_count(items, overlap)
