@@ -223,4 +223,7 @@ class StepCard(QFrame):
 
 def _in_lines(sentences: list[str]) -> list[str]:
     """The result and the warning each stand alone, with the details between them."""
-    return list(filter(None, (sentences[0], " ".join(sentences[1:-1]), *sentences[1:][-1:])))
+    if len(sentences) < 3:
+        return sentences
+    result, *details, warning = sentences
+    return [result, " ".join(details), warning]
