@@ -71,7 +71,8 @@ class JudgeActions:
 
         def save(path: Path) -> None:
             def done(notices: list[str]) -> None:
-                tell(parent, title, " ".join([f"The judge is saved as {path}.", *notices]))
+                saved = f"“{judge.short_name}” is saved as {path}."
+                tell(parent, title, " ".join([saved, *notices]))
 
             Busy(
                 parent,
