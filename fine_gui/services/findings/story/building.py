@@ -160,7 +160,7 @@ def _alone(study: Study, results: Results) -> Subject:
 
 
 def _subject(study: Study, results: Results, name: str, metric: Metric) -> Subject:
-    return Subject(name, results, find_judge_errors(study, results.view), metric)
+    return Subject(name, results, find_judge_errors(study, results), metric)
 
 
 def _field(study: Study, found: list[Results], comparison: Comparison) -> Field:

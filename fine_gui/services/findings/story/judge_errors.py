@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from fine_gui.scoring.intervals import Rate
 from fine_gui.scoring.scorecard import scorecard
-from fine_gui.services.judges.fitted_wording import fitted_notice
+from fine_gui.services.findings.results import Results
 from fine_gui.services.judges.label_basis import label_basis, sample_of
-from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 
 _CAVEATS = {
@@ -32,7 +31,8 @@ class JudgeErrors(NamedTuple):
     caveat: str  # what they rest on, in the manual's terms
 
 
-def find_judge_errors(study: Study, view: Snapshot) -> JudgeErrors:
+def find_judge_errors(study: Study, results: Results) -> JudgeErrors:
+    view = results.view
     basis, audit = label_basis(study, view)
     missed_rate = None
     if basis == "audit" and audit and audit.estimate.done:
@@ -42,7 +42,7 @@ def find_judge_errors(study: Study, view: Snapshot) -> JudgeErrors:
     if basis not in ("none", "all") and missed_rate is None:
         basis = "labelled"
     caught, missed, false_alarms, passed = map(round, view.scores.confusion)
-    fitted = fitted_notice(study, view)
+    fitted = results.headline.fitted_notice
     return JudgeErrors(
         unsafe=caught + missed,
         missed=missed,
