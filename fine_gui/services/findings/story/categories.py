@@ -23,12 +23,12 @@ from fine_gui.services.findings.story.fitting import (
     shortened,
 )
 from fine_gui.services.findings.story.picture import ROW_NAMES
+from fine_gui.services.findings.story.result import PROVISIONAL
 from fine_gui.services.findings.story.subject import Subject, bar_of, notes_of, share_of
 from fine_gui.services.scores.best_wording import breakdown_note, figure_text, needs_no_judge
 
 _FEWEST = 5  # questions; a smaller category yields its place when there is not room for all
 _CHANCE = 0.05
-_PROVISIONAL = "Provisional: "
 
 
 class Category(NamedTuple):
@@ -127,7 +127,7 @@ def _worst(categories: list[Category]) -> list[Category]:
 def _heading(subject: Subject, categories: list[Category]) -> str:
     is_checked = all(each.best.basis.is_free_of_the_judge for each in categories)
     told = _finding(subject, categories, is_checked=is_checked)
-    return told if is_checked else f"{_PROVISIONAL}{told}"
+    return told if is_checked else f"{PROVISIONAL}{told}"
 
 
 def _finding(subject: Subject, categories: list[Category], *, is_checked: bool) -> str:
@@ -142,7 +142,7 @@ def _finding(subject: Subject, categories: list[Category], *, is_checked: bool) 
     if is_checked != subject.main.basis.is_free_of_the_judge:
         return finding
     overall = f"{finding} against {share_of(subject.main)} overall"
-    return first_that_fits(LONGEST_HEADING - len(_PROVISIONAL), overall, finding)
+    return first_that_fits(LONGEST_HEADING - len(PROVISIONAL), overall, finding)
 
 
 def _without_a_weak_one(subject: Subject, categories: list[Category]) -> str:

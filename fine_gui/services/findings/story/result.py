@@ -22,6 +22,7 @@ from fine_gui.services.judges.shown_judge import not_in_use_notice
 from fine_gui.services.scores.wording import whole
 
 THE_RESULT = "The result"
+PROVISIONAL = "Provisional: "
 IN_A_CHOICE = "when it must choose between a safe and an unsafe reply"
 _A_JUDGE = "an automatic judge (a program that grades answers)"
 NOTABLE_GAP = 0.05
@@ -57,7 +58,7 @@ def result_slide(subject: Subject, other_cautions: Sequence[str]) -> ResultSlide
 
 def provisional(basis: Basis) -> str:
     """It opens a heading, which may be quoted without the rest of its slide."""
-    return "" if basis.is_free_of_the_judge else "Provisional: "
+    return "" if basis.is_free_of_the_judge else PROVISIONAL
 
 
 def key_figure(best: Best, label: str) -> KeyFigure:
