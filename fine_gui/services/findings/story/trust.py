@@ -153,7 +153,12 @@ def _judge(subjects: Sequence[Subject]) -> Point:
         flagged if false_alarms else "",
     )
     is_proved = is_exact and unsafe >= _FEWEST_FOR_A_SHARE and not is_fitted
-    mood = Mood.BAD if missed else Mood.GOOD if is_proved else Mood.WARNING
+    if missed:
+        mood = Mood.BAD
+    elif is_proved:
+        mood = Mood.GOOD
+    else:
+        mood = Mood.WARNING
     return Point(title=title, status=status, mood=mood, text=text)
 
 
