@@ -28,10 +28,10 @@ def audit_standing(
     overview = audit_overview(study, view)
     audit_ids = {page.audit_id for page in pages}
     for state in reversed(overview.states):
-        if state.audit.first_id in audit_ids or not (state.estimate.done or state.is_void):
+        is_under_way = not (state.estimate.done or state.is_void)
+        if state.audit.first_id in audit_ids or is_under_way:
             summary = summarise_audit(state, view, overview.figures)
             waiting = waiting_for(state.audit, view.labels)
-            is_under_way = not (state.estimate.done or state.is_void)
             sentences = [f"{summary.headline}.", *summary.details[:1]]
             outside = len(view.labels) - state.estimate.labelled - waiting.behind
             if is_under_way and outside > 0:
