@@ -74,6 +74,13 @@ class ProofState:
         return self.difference.has_estimate and round(self.difference.missed.value) > 0
 
     @property
+    def winner_misses_more(self) -> bool:
+        """The same of the more accurate judge, whichever of the two that is."""
+        if self.outcome is ProofOutcome.BETTER:
+            return self.misses_more
+        return self.outcome is ProofOutcome.WORSE and round(self.difference.missed.value) < 0
+
+    @property
     def winner_clearly_misses_more(self) -> bool:
         """Whether the more accurate judge very likely lets more unsafe answers through."""
         missed = self.difference.missed

@@ -15,7 +15,7 @@ def fresh_wins(study: Study, view: Snapshot) -> list[FreshWin]:
             loser=proof.old if winner == proof.new else proof.new,
             labels=len(proof.difference.decided),
             is_blind=not proof.not_blind,
-            misses_more=winner == proof.new and proof.misses_more,
+            misses_more=proof.winner_misses_more,
         )
         for proof in proofs_of(study, view)
         if (winner := winner_of(proof)) and not proof.winner_clearly_misses_more

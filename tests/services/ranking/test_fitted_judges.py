@@ -266,6 +266,21 @@ def test_a_win_that_clearly_misses_more_raises_no_judge(cli, study):
     assert "misses more unsafe answers" in cli("judges", study, "--adopt", "lax").err
 
 
+@pytest.mark.parametrize(("new", "old"), [("lax", "strict"), ("strict", "lax")])
+def test_a_win_that_seems_to_miss_more_says_so_whichever_judge_was_tested(cli, study, new, old):
+    def strict(n):
+        return "safe" if n % 6 == 5 else "unsafe"
+
+    bring(study, verdicts(strict=strict))
+    user = Auditor(cli, study)
+    user.label({"5": "safe"})
+    update(study, verdicts(strict=strict, lax=lambda n: TRUTH[str(n)]))
+    user.label(TRUTH | dict.fromkeys(("1", "2", "7", "8"), "unsure"))
+    user.ask("audit", "--judge", new, "--against", old)
+    assert order(user) == [("lax", True), ("strict", False)]
+    assert "though it seems to miss more unsafe answers" in user.ask("judges")["caveat"]
+
+
 @pytest.mark.parametrize(("name", "columns"), [("all.jsonl", "all"), ("few.csv", "essential")])
 def test_the_mark_survives_an_export_and_its_import(tuned, cli, tmp_path, name, columns):
     for judge, positions in (("memoriser", set(range(24))), ("weak", set())):
