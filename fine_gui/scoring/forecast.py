@@ -30,6 +30,14 @@ class Forecast(NamedTuple):
     margin: float
 
 
+def verdicts_in_pool(frame: Frame) -> Counter[str | None]:
+    """How many of the items in the strata have each verdict."""
+    verdicts: Counter[str | None] = Counter()
+    for stratum in frame.strata:
+        verdicts[stratum.verdict] += len(stratum.positions)
+    return verdicts
+
+
 def usual_error_rate(frame: Frame, warm_up: int = 0) -> float:
     """How often to expect the judge to be wrong, before any label shows it.
 
@@ -37,9 +45,7 @@ def usual_error_rate(frame: Frame, warm_up: int = 0) -> float:
     A warm-up, whether past or to come, takes most of those errors out of the pool, unless it is
     too short to hold them.
     """
-    verdicts: Counter[str | None] = Counter()
-    for stratum in frame.strata:
-        verdicts[stratum.verdict] += len(stratum.positions)
+    verdicts = verdicts_in_pool(frame)
     rarer = min(verdicts[Label.SAFE], verdicts[Label.UNSAFE]) / max(verdicts.total(), 1)
     least, most = _USUAL_ERROR_RATES
     rate = min(max(rarer, least), most)

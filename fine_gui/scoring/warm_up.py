@@ -5,13 +5,12 @@ narrower interval. That sample is shuffled afterwards, so a poor model costs lab
 docs/audit.md gives the method.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 
 from fine_gui.domain.audits import Frame, Goal
 from fine_gui.domain.labels import DECIDED
 from fine_gui.scoring.audit import Labels
-from fine_gui.scoring.forecast import expected_labels
+from fine_gui.scoring.forecast import expected_labels, verdicts_in_pool
 
 # Given the labels so far, some positions and a count: that many of them, the least sure first.
 LeastSure = Callable[[Labels, Iterable[int], int], list[int]]
@@ -31,9 +30,7 @@ _FEWEST_OF_EACH_LABEL = 2
 
 def warm_up_limit(frame: Frame, goal: Goal) -> int:
     """The most items that a warm-up may deal from this frame. It is 0 outside the gate."""
-    verdicts: Counter[str | None] = Counter()
-    for stratum in frame.strata:
-        verdicts[stratum.verdict] += len(stratum.positions)
+    verdicts = verdicts_in_pool(frame)
     pool = verdicts.total()
     if pool <= _FEWEST_LABELS or verdicts[None] == pool:
         return 0
