@@ -31,12 +31,6 @@ def overlap_count(items: int, overlap: float) -> int:
     return min(max(round(overlap * items), 1), items) if overlap else 0
 
 
-def items_each(items: int, people: int, overlap: float) -> int:
-    """The most that one person gets."""
-    for_everyone = overlap_count(items, overlap)
-    return for_everyone - (for_everyone - items) // people
-
-
 def divide(
     queues: Sequence[Queue], people: int, overlap: float, chance: random.Random
 ) -> list[list[int]]:

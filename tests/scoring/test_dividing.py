@@ -1,5 +1,6 @@
 """Who gets which items, on which page, in a file of which name."""
 
+import math
 import random
 from collections import Counter
 
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fine_gui.scoring.dividing import divide, items_each
+from fine_gui.scoring.dividing import divide, overlap_count
 from fine_gui.services.shares import writing
 from fine_gui.services.shares.page_files import FreeNames
 
@@ -24,7 +25,8 @@ def test_the_first_people_hold_the_front_of_every_queue_in_its_order(sizes, peop
     holders = Counter(position for page in pages for position in page)
     assert holders.keys() == {position for queue in queues for position in queue}
     assert set(holders.values()) <= {1, people}
-    assert max(map(len, pages)) == items_each(sum(sizes), people, overlap)
+    for_everyone = overlap_count(sum(sizes), overlap)
+    assert max(map(len, pages)) == for_everyone + math.ceil((sum(sizes) - for_everyone) / people)
     assert max(map(len, pages)) - min(map(len, pages)) <= 1
     so_far = set()
     for page in pages:
