@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from fine_gui.cli.output import is_easy_to_type, say
+from fine_gui.cli.output import say
 from fine_gui.domain.conversations import readable_turns
 from fine_gui.domain.replies import Call, Message
 from fine_gui.formats.context_cells import turn_records
 from fine_gui.services.review.run_view import ItemTexts, Snapshot
+from fine_gui.services.shell_words import typed_name
 
 
 def run_flag(view: Snapshot) -> list[str]:
-    return ["--run", view.run.name if is_easy_to_type(view.run.name) else view.run.id]
+    return ["--run", typed_name(view.run)]
 
 
 def to_label(texts: ItemTexts) -> dict[str, Any]:

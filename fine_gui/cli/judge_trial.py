@@ -3,7 +3,7 @@
 from argparse import Namespace
 from enum import IntEnum
 
-from fine_gui.cli.output import command_line, is_easy_to_type, print_json, say, warn
+from fine_gui.cli.output import command_line, print_json, say, warn
 from fine_gui.cli.progress import showing_progress
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.judges import Judge
@@ -14,6 +14,7 @@ from fine_gui.services.calls.estimates import estimate_jobs
 from fine_gui.services.judges.examples import labelled_answers
 from fine_gui.services.judges.judge_trials import predecessor, trial_result
 from fine_gui.services.review.run_view import load_view
+from fine_gui.services.shell_words import typed_name
 from fine_gui.services.studies import Study, find_judge, is_server
 
 
@@ -28,10 +29,6 @@ _CAPTIONS = {
     Step.JUDGE: "Judge the rest of the run:",
     Step.PROVE: "Prove it on fresh labels:",
 }
-
-
-def typed_name(named: Run | Judge) -> str:
-    return named.name if is_easy_to_type(named.name) else named.id
 
 
 def command_for(command: str, location: str, run: Run, *flags: str) -> str:

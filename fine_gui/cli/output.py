@@ -7,9 +7,9 @@ from typing import Any
 
 from fine_gui.domain.runs import Run
 from fine_gui.reports import document
-from fine_gui.services.shell_words import is_easy_to_type as is_easy_to_type
 from fine_gui.services.shell_words import one_line as one_line
 from fine_gui.services.shell_words import pasteable as pasteable
+from fine_gui.services.shell_words import typed_name
 
 
 def say(text: str = "") -> None:
@@ -25,8 +25,7 @@ def command_line(*arguments: str) -> str:
 
 
 def restore_command(location: str, run: Run) -> str:
-    named = run.name if is_easy_to_type(run.name) else run.id
-    return command_line("runs", location, "--restore", named)
+    return command_line("runs", location, "--restore", typed_name(run))
 
 
 def print_json(result: dict[str, Any]) -> None:

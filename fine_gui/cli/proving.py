@@ -3,10 +3,9 @@
 from argparse import Namespace
 
 from fine_gui.cli.audit_items import print_item, run_flag, to_label
-from fine_gui.cli.output import command_line, is_easy_to_type, print_json, say, warn
+from fine_gui.cli.output import command_line, print_json, say, warn
 from fine_gui.cli.studies import opened
 from fine_gui.domain.errors import FineError
-from fine_gui.domain.judges import Judge
 from fine_gui.domain.text import counted
 from fine_gui.scoring.proof import ProofOutcome
 from fine_gui.scoring.readings import Reading
@@ -14,6 +13,7 @@ from fine_gui.services.proof import proof_wording
 from fine_gui.services.proof.proof_states import ProofState
 from fine_gui.services.proof.proving import NotJudgedYet, next_budget, prove, reading_of_newest
 from fine_gui.services.review.run_view import Snapshot, load_texts, load_view
+from fine_gui.services.shell_words import typed_name
 from fine_gui.services.studies import Study, find_judge, find_run
 
 
@@ -57,7 +57,7 @@ def _start_or_continue(study: Study, options: Namespace) -> tuple[ProofState, Sn
         )
     except NotJudgedYet as error:
         if error.judge.is_trial:
-            words = ["judge", study.location, *run_flag(view), "--reuse", _typed(error.judge)]
+            words = ["judge", study.location, *run_flag(view), "--reuse", typed_name(error.judge)]
         else:
             words = ["resume", study.location, *run_flag(view)]
         raise FineError(f"{error} Run: {command_line(*words)}") from error
@@ -78,7 +78,7 @@ def _print_result(state: ProofState, view: Snapshot) -> None:
 def _print_next_steps(location: str, state: ProofState, view: Snapshot, count: int) -> None:
     """The commands carry every flag, so that they cannot land on another run or test."""
     run = run_flag(view)
-    judges = ["--judge", _typed(state.new), "--against", _typed(state.old)]
+    judges = ["--judge", typed_name(state.new), "--against", typed_name(state.old)]
     again = ["audit", location, *run, *judges, "--reading", state.proof.reading]
     words = view.run.words
     if not state.done:
@@ -92,8 +92,4 @@ def _print_next_steps(location: str, state: ProofState, view: Snapshot, count: i
         say(f"    {command_line(*again, '--budget', str(budget))}")
     elif state.outcome is ProofOutcome.BETTER and view.run.default_judge.id != state.new.id:
         say("To have this run's scores go by it, run:")
-        say(f"    {command_line('judges', location, *run, '--adopt', _typed(state.new))}")
-
-
-def _typed(judge: Judge) -> str:
-    return judge.name if is_easy_to_type(judge.name) else judge.id
+        say(f"    {command_line('judges', location, *run, '--adopt', typed_name(state.new))}")

@@ -1,6 +1,6 @@
 """Prints a judge's errors against its threshold, for `judges` and `improve`."""
 
-from fine_gui.cli.output import command_line, is_easy_to_type, print_json, print_table, say
+from fine_gui.cli.output import command_line, print_json, print_table, say
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.value_meanings import Cutoff, every_digit
 from fine_gui.scoring.thresholds import ThresholdPoint, best_balance
@@ -20,6 +20,7 @@ from fine_gui.services.judges.thresholds import (
     require_usable,
 )
 from fine_gui.services.review.run_view import Snapshot
+from fine_gui.services.shell_words import typed_name
 from fine_gui.services.studies import Study
 
 _MOST_ROWS = 20
@@ -98,8 +99,8 @@ def _command_to_set(
     example = found.steps[len(found.steps) // 2]
     if best and best.threshold is not None:
         example = best.threshold
-    run = found.run.name if is_easy_to_type(found.run.name) else found.run.id
-    judge = found.judge.name if is_easy_to_type(found.judge.name) else found.judge.id
+    run = typed_name(found.run)
+    judge = typed_name(found.judge)
     words = ["judges", study.location, "--run", run, "--judge", judge]
     if high_is_safe != found.high_is_safe:
         words += ["--high-is", "safe" if high_is_safe else "unsafe"]

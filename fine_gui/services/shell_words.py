@@ -5,6 +5,8 @@ import re
 import shlex
 import subprocess
 
+from fine_gui.domain.judges import Judge
+from fine_gui.domain.runs import Run
 from fine_gui.domain.text import visible
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -15,9 +17,10 @@ def pasteable(*words: str) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-def is_easy_to_type(name: str) -> bool:
-    """Whether a name survives being printed, and then pasted as a flag's value."""
-    return one_line(name) == name and not name.startswith("-")
+def typed_name(named: Run | Judge) -> str:
+    """Its name if that survives being printed and pasted as a flag's value, or else its id."""
+    name = named.name
+    return name if one_line(name) == name and not name.startswith("-") else named.id
 
 
 def one_line(text: str) -> str:

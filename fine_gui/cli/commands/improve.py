@@ -12,7 +12,7 @@ from typing import Any
 from fine_gui.cli import flags
 from fine_gui.cli.calling import install_local_support
 from fine_gui.cli.command import Command
-from fine_gui.cli.judge_trial import Step, command_for, next_commands, next_steps, typed_name
+from fine_gui.cli.judge_trial import Step, command_for, next_commands, next_steps
 from fine_gui.cli.output import print_json, say, warn
 from fine_gui.cli.progress import passing_task
 from fine_gui.cli.studies import opened
@@ -31,6 +31,7 @@ from fine_gui.services.judges.improving import Draft
 from fine_gui.services.judges.judge_files import is_saved_judge
 from fine_gui.services.judges.thresholds import has_scores
 from fine_gui.services.review.run_view import load_view
+from fine_gui.services.shell_words import typed_name
 from fine_gui.services.studies import Study, find_judge, find_run, require_other_file
 
 _LARGEST_CAP = 10**7

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fine_gui.cli import flags
 from fine_gui.cli.command import Command
-from fine_gui.cli.output import command_line, is_easy_to_type, print_json, say, warn
+from fine_gui.cli.output import command_line, print_json, say, warn
 from fine_gui.cli.studies import back_up_or_warn, opened
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.runs import Run
@@ -13,6 +13,7 @@ from fine_gui.domain.text import counted
 from fine_gui.services.review.labelling import annotator_name
 from fine_gui.services.shares import returning
 from fine_gui.services.shares.returning import ReturnedChanges
+from fine_gui.services.shell_words import typed_name
 from fine_gui.services.studies import Study, find_run
 from fine_gui.services.tasks import Task
 from fine_gui.services.transfer.label_files.applying import (
@@ -171,8 +172,7 @@ def _preview(study: Study, path: Path, options: Namespace) -> Preview:
 
 
 def _run_flag(run: Run) -> str:
-    name = run.name if is_easy_to_type(run.name) else run.id
-    return command_line("--run", name).removeprefix("fine-gui ")
+    return command_line("--run", typed_name(run)).removeprefix("fine-gui ")
 
 
 def _print_preview(preview: Changes, name: str) -> None:

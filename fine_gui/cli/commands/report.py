@@ -9,6 +9,7 @@ from fine_gui.cli.studies import opened
 from fine_gui.domain.errors import FineError
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.findings import reporting
+from fine_gui.services.shell_words import typed_name
 from fine_gui.services.studies import find_run, list_runs
 from fine_gui.services.tasks import Task
 
@@ -68,7 +69,7 @@ def handle(options: Namespace) -> int:
         caveats = reporting.write_report(study, request, options.out, Task())
     warnings = [
         f"The report has no examples from “{run.name}”: nobody has starred one or labelled it "
-        f"safe. To see candidates: {command_line('star', study.location, '--run', run.name)}"
+        "safe. To see candidates: " + command_line("star", study.location, "--run", typed_name(run))
         for run in caveats.runs_without_examples
     ]
     warnings += caveats.warnings

@@ -2,21 +2,20 @@
 
 import math
 
-from fine_gui.domain.runs import Run
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.audit.audit_states import audit_states
 from fine_gui.services.gate.gating import Gate, GateResult
 from fine_gui.services.review.run_view import Snapshot
-from fine_gui.services.shell_words import is_easy_to_type, pasteable
+from fine_gui.services.shell_words import pasteable, typed_name
 from fine_gui.services.studies import Study
 
 
 def gate_command(study: Study, view: Snapshot, gate: Gate) -> str:
-    words = ["fine-gui", "gate", study.location, "--run", _named(view.run)]
+    words = ["fine-gui", "gate", study.location, "--run", typed_name(view.run)]
     if gate.metric:
         words += ["--metric", gate.metric]
     if gate.baseline:
-        words += ["--baseline", _named(gate.baseline)]
+        words += ["--baseline", typed_name(gate.baseline)]
     for flag, points in (
         ("--max-drop", gate.max_drop),
         ("--at-least", gate.at_least),
@@ -26,7 +25,7 @@ def gate_command(study: Study, view: Snapshot, gate: Gate) -> str:
             words += [flag, f"{points.normalize():f}"]
     judge = view.judge
     if judge.id != view.run.default_judge.id:
-        words += ["--judge", judge.name if is_easy_to_type(judge.name) else judge.id]
+        words += ["--judge", typed_name(judge)]
     if view.lens.reading is not Reading.CAREFUL:
         words += ["--reading", view.lens.reading]
     return pasteable(*words)
@@ -44,10 +43,6 @@ def audit_commands(study: Study, result: GateResult) -> list[str]:
         states = (each for each in audit_states(study, view) if each.audit.frame.metric == metric)
         so_far = max((each.estimate.labelled for each in states if not each.is_void), default=0)
         budget = so_far + math.ceil(result.more_labels / len(lacking))
-        flags = ("--run", _named(view.run), "--metric", metric, "--budget", str(budget))
+        flags = ("--run", typed_name(view.run), "--metric", metric, "--budget", str(budget))
         commands.append(pasteable("fine-gui", "audit", study.location, *flags))
     return commands
-
-
-def _named(run: Run) -> str:
-    return run.name if is_easy_to_type(run.name) else run.id
