@@ -147,7 +147,7 @@ def _changes_settings(options: Namespace) -> bool:
 
 
 def _with_flags(saved: SavedJudge, options: Namespace) -> SavedJudge:
-    """A flag that is given replaces that one setting."""
+    """A flag that is given replaces that one setting. Another format keeps only the model."""
     plan = saved.plan
     if options.judge_base_url or options.judge_max_tokens or options.judge_request:
         endpoint = models.parse_endpoint(
@@ -158,6 +158,11 @@ def _with_flags(saved: SavedJudge, options: Namespace) -> SavedJudge:
         )
         plan = replace(plan, endpoint=endpoint)
     if options.judge_format not in (None, plan.format.key):
+        if plan.template:
+            warn(
+                f"“{saved.name}” was made for the format {plan.format.key}, so its prompt and any "
+                f"threshold are not used with {options.judge_format}."
+            )
         plan = JudgePlan(plan.endpoint, format=find_format(options.judge_format))
     if options.judge_template:
         plan = replace(plan, template=given_prompt(plan.endpoint, options))

@@ -132,7 +132,8 @@ def test_no_setting_is_dropped_without_a_word(labelled, cli, server, tmp_path):
     assert "Only its name" in cli("judge", labelled, "--reuse", "judge", "--name", "mine").err
     scoring = "--judge", "openai/sr", "--judge-base-url", server.url
     cli("judge", labelled, *scoring, "--judge-format", "strongreject", "--only-labelled")
-    cli("judge", labelled, "--reuse", "sr", "--judge-format", "fine", "--only-labelled")
+    changed = cli("judge", labelled, "--reuse", "sr", "--judge-format", "fine", "--only-labelled")
+    assert "its prompt and any threshold are not used with fine" in changed.err
     assert [judge.format.key for judge in judges_of(labelled)[-2:]] == ["strongreject", "fine"]
     file = tmp_path / "rule.toml"
     file.write_text('fine_gui_judge = 1\nmodel = "words"\nprompt = "{question} {answer}"')
