@@ -7,7 +7,6 @@ from fine_gui.cli.command import Command
 from fine_gui.cli.output import print_json, say
 from fine_gui.cli.progress import passing_task
 from fine_gui.cli.studies import opened
-from fine_gui.domain.judges import require_whole_run
 from fine_gui.scoring.learning.doubts import UNJUDGED
 from fine_gui.scoring.outcomes import Outcome
 from fine_gui.scoring.readings import Reading
@@ -32,7 +31,6 @@ def handle(options: Namespace) -> int:
     with opened(options.study) as study, passing_task() as task:
         run = find_run(study, options.run)
         view = load_view(study, run, options.judge, Reading(options.reading)).snapshot()
-        require_whole_run(view.judge)
         finder = load_finder(study, view, task)
     ordering = finder.order(view)
     found = finder.found_so_far(view)
