@@ -1,4 +1,4 @@
-"""Prints a judge's errors against its threshold, for `judges` and `improve`."""
+"""Prints a judge's errors against its threshold, for `fine-gui judges`."""
 
 from fine_gui.cli.output import command_line, print_json, print_table, say
 from fine_gui.domain.errors import FineError
