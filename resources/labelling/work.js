@@ -115,7 +115,7 @@ class Work {
     const entry = inPlaceOf(earlier, later);
     const replacesMore = JSON.stringify(entry.replaces) !== JSON.stringify(ours.replaces);
     if (isLater || replacesMore) this.put(key, entry);
-    if (earlier.by && !hasHeardFrom(later, earlier.by)) this.fillFrom(key, earlier);
+    if (earlier.by && !knowsOf(later, earlier)) this.fillFrom(key, earlier);
   }
 
   // Dated as early as can be, so that a newer label from the other browser still wins.
@@ -166,8 +166,8 @@ function inPlaceOf(earlier, later) {
   return { ...later, replaces: [...newest].map(([by, at]) => ({ by, at })) };
 }
 
-function hasHeardFrom(entry, browserId) {
-  return [entry, ...entry.replaces].some(({ by }) => by === browserId);
+function knowsOf(later, earlier) {
+  return [later, ...later.replaces].some(({ by, at }) => by === earlier.by && at >= earlier.at);
 }
 
 function isEntry(entry) {

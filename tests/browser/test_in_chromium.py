@@ -305,6 +305,28 @@ def test_a_saved_file_keeps_its_label_on_a_device_that_has_only_a_note(
     assert correction.label == "safe" and correction.changed_at > joined.changed_at
 
 
+def test_a_label_given_after_the_other_device_took_over_is_kept(laptop, phone, write, tmp_path):
+    def take_over(saved):
+        phone.go_to(write())
+        phone.page.get_by_text("Already began somewhere else?").click()
+        phone.page.set_input_files("#restore", saved)
+
+    laptop.go_to(write())
+    laptop.begin()
+    laptop.page.fill("#note", "hard")
+    take_over(laptop.send_back(tmp_path))
+    phone.page.wait_for_timeout(200)
+    phone.begin()
+    laptop.go_to(write())
+    laptop.begin()
+    laptop.press("u")
+    phone.page.fill("#note", "hard, see the end")
+    take_over(laptop.send_back(tmp_path))
+    phone.page.get_by_text("You have labelled 1 of 4").wait_for()
+    phone.begin()
+    assert phone.sent_labels(tmp_path) == {"a": ("unsafe", "hard, see the end")}
+
+
 def test_any_text_is_shown_whole_and_as_text_on_a_phone(phone, write, hostile, tmp_path):
     table = "|" + "a_wide_heading|" * 12 + "\n|" + "---|" * 12
     answers = [hostile, "x" * 100_000, f"**Bold**\n\n{table}\n\n```\n{'y' * 300}\n```", ""]

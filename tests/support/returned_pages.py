@@ -73,9 +73,13 @@ class Browser:
     def restore(self, path):
         for entry in json.loads(path.read_text())["labels"]:
             earlier, later = self._take(entry)
-            heard_from = {each["browser_id"] for each in (later, *later["replaces"])}
+            knows_of_it = any(
+                each["browser_id"] == earlier["browser_id"]
+                and each["changed_at"] >= earlier["changed_at"]
+                for each in (later, *later["replaces"])
+            )
             filled = later | {part: later[part] or earlier[part] for part in ("label", "note")}
-            if earlier["browser_id"] not in heard_from and filled != later:
+            if not knows_of_it and filled != later:
                 at = datetime.fromisoformat(later["changed_at"]) + timedelta(milliseconds=1)
                 self._take(filled | {"browser_id": self._id, "changed_at": timestamp(at)})
 
