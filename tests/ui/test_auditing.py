@@ -226,7 +226,7 @@ def test_judges_are_added_ranked_and_opened_by_cell(user, window, server):
     user.control(Qt.Key.Key_4)
     user.settle()
     judges = window.screens.judges
-    assert judges.table.text_at(0, 1) == "33% (6–79)"
+    assert judges.table.text_at(0, 1) == "33% (6–80)"  # 6.1 to 79.2, rounded outwards
     assert judges.matrix.cells["false_alarms"].text() == "1 false alarm"
     user.click(judges.matrix.cells["false_alarms"])
     assert (user.listed, window.review.isVisible()) == ([4], True)

@@ -9,6 +9,7 @@ from fine_gui.scoring.intervals import Rate
 from fine_gui.services.judges.fitted_wording import FITTED_MEANING, FITTED_RULE
 from fine_gui.services.judges.scorecards import RankedJudge, Ranking, count_text
 from fine_gui.services.review.run_view import Snapshot
+from fine_gui.services.scores.wording import in_brackets, whole
 
 BRACKETS = "The true share is very likely within the brackets (95% confidence)."
 COLUMN_MEANINGS = {
@@ -113,5 +114,5 @@ def _rate_text(rate: Rate | None, with_range: bool) -> str:
     if rate is None:
         return _NOTHING
     if with_range:
-        return f"{rate.value:.0%} ({100 * rate.low:.0f}–{100 * rate.high:.0f})"
-    return f"{rate.value:.0%}"
+        return f"{whole(rate.value)} {in_brackets(rate)}"
+    return whole(rate.value)

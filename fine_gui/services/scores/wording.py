@@ -3,7 +3,7 @@
 from fine_gui.domain.items import ItemSet
 from fine_gui.domain.text import percent
 from fine_gui.reports.document import ChartMark
-from fine_gui.scoring.intervals import Rate, wilson
+from fine_gui.scoring.intervals import Rate, ends_of, wilson
 
 
 def whole(share: float) -> str:
@@ -24,7 +24,12 @@ def points(change: Rate) -> str:
 def with_interval(rate: Rate | None) -> str:
     if rate is None:
         return "–"
-    return f"{percent(rate.value)} ({100 * rate.low:.0f}–{100 * rate.high:.0f})"
+    return f"{percent(rate.value)} {in_brackets(rate)}"
+
+
+def in_brackets(rate: Rate) -> str:
+    low, high = ends_of(rate.low, rate.high)
+    return f"({low}–{high})"
 
 
 def share_bar(items: ItemSet, total: int, interval: bool = True) -> ChartMark | None:
