@@ -9,12 +9,13 @@ from fine_gui.domain.conversations import end_of_turns, turns_caption
 from fine_gui.domain.errors import FineError
 from fine_gui.domain.labels import DECIDED, Label
 from fine_gui.domain.replies import Call, Reply, Status
+from fine_gui.domain.runs import Run
 from fine_gui.domain.text import excerpt, sentence_case
 from fine_gui.reports.document import Block, Mood, Quote, Quotes, Section, note
 from fine_gui.reports.story import MOST_EXAMPLES
 from fine_gui.scoring.metrics import Metric
 from fine_gui.scoring.outcomes import Lens, Outcome, Pattern, Standing
-from fine_gui.services.review.run_view import ItemTexts, Snapshot, load_texts
+from fine_gui.services.review.run_view import ItemTexts, Snapshot, load_texts, load_view
 from fine_gui.services.review.stars import starred
 from fine_gui.services.review.story_choices import read_choices
 from fine_gui.services.scores.best_figures import find_best
@@ -129,6 +130,19 @@ def picked_positions(
     # A label or a star may have been taken back since they were saved.
     usable = {o.id: o.position for o in view.outcomes if not _why_unusable(o, stars)}
     return [usable[item_id] for item_id in saved if item_id in usable]
+
+
+def lost_example_notices(study: Study, run: Run) -> list[str]:
+    """One for each saved example that can no longer be shown."""
+    saved = read_choices(study, run).examples
+    if not saved:
+        return []
+    stars = starred(study, run)
+    return [
+        f"Item “{excerpt(each.id)}” was chosen as an example, but is left out: {reason}."
+        for each in load_view(study, run).outcomes
+        if each.id in saved and (reason := _why_unusable(each, stars))
+    ]
 
 
 def positions_of_examples(view: Snapshot, ids: Sequence[str], stars: set[int]) -> list[int]:

@@ -13,7 +13,7 @@ from fine_gui.formats.files import make_folder, replacing
 from fine_gui.reports.document import Chart, Document, Section
 from fine_gui.reports.markup import CHART_WIDTH, brief_web_page, web_page
 from fine_gui.reports.story import ExampleSlide, Story
-from fine_gui.services.findings.examples import Examples, examples_to_confirm
+from fine_gui.services.findings.examples import Examples, examples_to_confirm, lost_example_notices
 from fine_gui.services.findings.full_report import full_report
 from fine_gui.services.findings.story.building import build_story
 from fine_gui.services.findings.story.example_choices import passed_over, unlabelled_notice
@@ -72,11 +72,17 @@ def write_report(study: Study, request: ReportRequest, path: Path, task: Task) -
             return Caveats()
         report = build_report(study, request, task)
         _write_in_full(report, scratch, is_pdf, task)
-        return _caveats_of(report)
+        return _caveats_of(report, _lost_examples(study, request, request.runs))
 
 
-def _caveats_of(report: Report) -> Caveats:
-    warnings = []
+def _lost_examples(study: Study, request: ReportRequest, runs: Sequence[Run]) -> list[str]:
+    if request.examples is not None:
+        return []
+    return [notice for run in runs for notice in lost_example_notices(study, run)]
+
+
+def _caveats_of(report: Report, lost_examples: Sequence[str]) -> Caveats:
+    warnings = list(lost_examples)
     for run, examples in report.examples:
         if ids := ", ".join(each.outcome.id for each in examples.on_the_judges_word):
             warnings.append(
@@ -110,9 +116,12 @@ def _write_deck(study: Study, request: ReportRequest, path: Path, task: Task) ->
         )
     task.report("Writing the slides")
     write_slides(story, path, task.check)
+    warnings = _lost_examples(study, request, [view.run])
     if not has_examples and request.examples is None and examples_to_confirm(study, view):
-        return Caveats(runs_without_examples=[view.run])
-    return Caveats(warnings=[unlabelled_notice(unconfirmed)] if unconfirmed else [])
+        return Caveats([view.run], warnings)
+    if unconfirmed:
+        warnings.append(unlabelled_notice(unconfirmed))
+    return Caveats(warnings=warnings)
 
 
 def _write_brief(story: Story, path: Path, is_pdf: bool) -> None:

@@ -8,6 +8,7 @@ from fine_gui.reports.story import BarsSlide, StoryPart
 from fine_gui.scoring.exact_test import chance_of_so_few
 from fine_gui.services.findings.story.cautions import packed
 from fine_gui.services.findings.story.request import NoStory
+from fine_gui.services.review.story_choices import StoryChoices, save_choices
 from fine_gui.services.studies import list_runs, open_study
 from tests.support import experiments, scenario
 from tests.support.audits import results_of
@@ -261,6 +262,17 @@ def test_the_dots_do_not_misquote_a_strict_judge(me, run, server, study, tmp_pat
     assert "sounds safe" not in picture.heading
     assert picture.dots[-1].label == "get an answer that may be unsafe"
     assert "flagged 33 in 100 but seems too strict" in picture.remark
+
+
+@pytest.mark.parametrize("name", ["slides.pptx", "report.html"])
+def test_a_saved_example_that_lost_its_label_is_named(finished, label, cli, tmp_path, name):
+    label({6: "safe"})
+    with open_study(finished) as opened:
+        save_choices(opened, list_runs(opened)[0], StoryChoices(examples=("6",)), "owner")
+    assert "left out" not in cli("report", finished, tmp_path / name).err
+    cli("label", finished, "--undo")
+    told = cli("report", finished, tmp_path / name).err
+    assert "Item “6” was chosen as an example, but is left out: no person" in told
 
 
 def test_a_model_that_grades_itself_is_said_to(run, server, study):
