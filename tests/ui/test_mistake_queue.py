@@ -139,7 +139,9 @@ def test_labels_go_on_while_it_looks_and_it_can_be_cancelled(user, imported, mon
     assert threading.main_thread() not in threads
 
     assert not strip.improve.isVisible()
-    label_truly(user, 37)
+    # One at a time, as a person would: quicker keys outrun a refit, and label an outdated list.
+    for _ in range(37):
+        label_truly(user, 1)
     assert "run dry" in strip.status.text()
     assert (strip.improve.isVisible(), strip.audit.isVisible()) == (True, True)
 
