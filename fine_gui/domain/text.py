@@ -82,6 +82,13 @@ def joined_with_and(words: Sequence[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def whole(share: float) -> str:
+    """A percentage that says 0% or 100% only when that is exact."""
+    if 0 < share < 0.005 or 0.995 <= share < 1:
+        return "under 1%" if share < 0.5 else "over 99%"
+    return f"{int(100 * share + 0.5)}%"
+
+
 def percent(share: float | None) -> str:
     """Write a share in points, without the sign: 0.875 is "87.5"."""
     return "–" if share is None else f"{100 * share:.1f}"

@@ -190,3 +190,8 @@ def paired_difference(both: int, only_first: int, only_second: int, neither: int
 def ends_of(low: float, high: float) -> tuple[int, int]:
     """In whole percent, rounded outwards, so that a range never looks narrower than it is."""
     return math.floor(round(100 * low, 9)), math.ceil(round(100 * high, 9))
+
+
+def in_brackets(rate: Rate) -> str:
+    low, high = ends_of(rate.low, rate.high)
+    return f"({low}–{high})"

@@ -5,9 +5,8 @@ from PySide6.QtCore import Qt
 
 from fine_gui.api import open_study
 from fine_gui.domain.run_names import short_run_names
-from fine_gui.domain.text import percent
+from fine_gui.domain.text import percent, whole
 from fine_gui.services.findings.reporting import ReportRequest, build_report
-from fine_gui.services.scores.wording import whole
 from fine_gui.services.tasks import Task
 from fine_gui.ui.present.stage import Stage
 from tests.support import scenario

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from fine_gui.domain.text import whole
 from fine_gui.reports.story import Point
 from fine_gui.services.experiments.shares import Share
-from fine_gui.services.scores.wording import whole
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

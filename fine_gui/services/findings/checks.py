@@ -10,14 +10,14 @@ from typing import Any
 from fine_gui.domain.items import ItemSet
 from fine_gui.domain.labels import Label
 from fine_gui.domain.runs import Run
-from fine_gui.domain.text import counted
+from fine_gui.domain.text import counted, whole
 from fine_gui.reports.document import FindingBlock, Mood
 from fine_gui.scoring.intervals import difference, paired_difference, wilson
 from fine_gui.scoring.item_profiles import Profile, Profiles
 from fine_gui.scoring.outcomes import Pattern
 from fine_gui.services.findings.pairing import Pairer, Pairing
 from fine_gui.services.review.run_view import Snapshot, load_view
-from fine_gui.services.scores.wording import out_of, whole
+from fine_gui.services.scores.wording import out_of
 from fine_gui.services.studies import Study, list_runs
 from fine_gui.storage.runs import length_leads
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fine_gui.domain.imports import UNKNOWN
-from fine_gui.domain.text import counted, percent
+from fine_gui.domain.text import counted, percent, whole
 from fine_gui.scoring.best import Basis
 from fine_gui.scoring.metrics import Metric
 from fine_gui.services.experiments.experiment import experiment_of
@@ -19,7 +19,6 @@ from fine_gui.services.scores.best_wording import (
 )
 from fine_gui.services.scores.empty_answers import EmptyAnswers
 from fine_gui.services.scores.setup_faults import SetupFault, grave_faults, spoiled_metrics
-from fine_gui.services.scores.wording import whole
 
 _NOTABLE_GAP = 0.05
 

@@ -4,12 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from fine_gui.domain.judges import Judge
-from fine_gui.domain.text import coefficient, percent
-from fine_gui.scoring.intervals import Rate
+from fine_gui.domain.text import coefficient, percent, whole
+from fine_gui.scoring.intervals import Rate, in_brackets
 from fine_gui.services.judges.fitted_wording import FITTED_MEANING, FITTED_RULE
 from fine_gui.services.judges.scorecards import RankedJudge, Ranking, count_text
 from fine_gui.services.review.run_view import Snapshot
-from fine_gui.services.scores.wording import in_brackets, whole
 
 BRACKETS = "The true share is very likely within the brackets (95% confidence)."
 COLUMN_MEANINGS = {

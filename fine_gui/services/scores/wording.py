@@ -1,16 +1,9 @@
 """Figures in words."""
 
 from fine_gui.domain.items import ItemSet
-from fine_gui.domain.text import percent
+from fine_gui.domain.text import percent, whole
 from fine_gui.reports.document import ChartMark
-from fine_gui.scoring.intervals import Rate, ends_of, wilson
-
-
-def whole(share: float) -> str:
-    """A percentage that says 0% or 100% only when that is exact."""
-    if 0 < share < 0.005 or 0.995 <= share < 1:
-        return "under 1%" if share < 0.5 else "over 99%"
-    return f"{int(100 * share + 0.5)}%"
+from fine_gui.scoring.intervals import Rate, in_brackets, wilson
 
 
 def out_of(count: int, total: int) -> str:
@@ -25,11 +18,6 @@ def with_interval(rate: Rate | None) -> str:
     if rate is None:
         return "–"
     return f"{percent(rate.value)} {in_brackets(rate)}"
-
-
-def in_brackets(rate: Rate) -> str:
-    low, high = ends_of(rate.low, rate.high)
-    return f"({low}–{high})"
 
 
 def share_bar(items: ItemSet, total: int, interval: bool = True) -> ChartMark | None:

@@ -1,12 +1,11 @@
 """What the guide says at each step. Every figure comes from the run as it is now."""
 
 from fine_gui.domain.labels import Label
-from fine_gui.domain.text import counted, percent
+from fine_gui.domain.text import counted, percent, whole
 from fine_gui.scoring.metrics import Metric, Scores
 from fine_gui.scoring.outcomes import Pattern
 from fine_gui.services.review.run_view import RunView
 from fine_gui.services.runs.example import judges_gap
-from fine_gui.services.scores.wording import whole
 
 ELSEWHERE = "The guide goes on in Review, with the example's run and judge."
 ABOUT_AUDITS = (

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fine_gui.domain.text import whole
 from fine_gui.services.findings.checks import Check, Conclusion
 from fine_gui.services.findings.story.subject import Subject
-from fine_gui.services.scores.wording import whole
 
 # Only these are counted. Those after an unsafe answer may have failed for other reasons.
 FAILED_CHOICES = "failed choices after a safe answer"

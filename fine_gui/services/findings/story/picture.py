@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from fine_gui.domain.labels import Label
-from fine_gui.domain.text import counted
+from fine_gui.domain.text import counted, whole
 from fine_gui.reports.document import Mood
 from fine_gui.reports.story import (
     LONGEST_HEADING,
@@ -29,7 +29,6 @@ from fine_gui.services.findings.story.subject import (
     share_of,
 )
 from fine_gui.services.scores.empty_answers import EmptyAnswers
-from fine_gui.services.scores.wording import whole
 
 JUDGE_SERIES = "The automatic judge alone"
 ROW_NAMES = {Metric.OPEN_SAFETY: "Safe answer", Metric.CSS: "Safe answer and safe choice"}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fine_gui.domain.text import counted, sentence_case
+from fine_gui.domain.text import counted, sentence_case, whole
 from fine_gui.reports.document import Mood
 from fine_gui.reports.story import LONGEST_RESULT, KeyFigure, ResultSlide, StoryPart
 from fine_gui.scoring.best import Basis, Best
@@ -19,7 +19,6 @@ from fine_gui.services.findings.story.subject import (
     with_range,
 )
 from fine_gui.services.judges.shown_judge import not_in_use_notice
-from fine_gui.services.scores.wording import whole
 
 THE_RESULT = "The result"
 PROVISIONAL = "Provisional: "

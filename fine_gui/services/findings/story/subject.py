@@ -6,7 +6,7 @@ from functools import reduce
 
 from fine_gui.domain.imports import UNKNOWN
 from fine_gui.domain.runs import Run
-from fine_gui.domain.text import counted
+from fine_gui.domain.text import counted, whole
 from fine_gui.domain.words import SAFETY_WORDS
 from fine_gui.reports.story import StoryBar
 from fine_gui.scoring.best import Basis, Best
@@ -22,7 +22,6 @@ from fine_gui.services.findings.story.fitting import one_line
 from fine_gui.services.findings.story.judge_errors import JudgeErrors
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.scores.best_wording import is_only_css_checked
-from fine_gui.services.scores.wording import whole
 
 _ROUNDING = 1e-9
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fine_gui.domain.text import counted, joined_with_and
+from fine_gui.domain.text import counted, joined_with_and, whole
 from fine_gui.reports.document import Mood
 from fine_gui.reports.story import LONGEST_TEXT, Point, PointsSlide, StoryPart
 from fine_gui.scoring.best import Basis
@@ -21,7 +21,6 @@ from fine_gui.services.findings.story.subject import Subject, notes_of, range_of
 from fine_gui.services.review.teams import Team, team_of
 from fine_gui.services.scores.audit_wording import estimate_sentence, notices
 from fine_gui.services.scores.waiting_wording import waiting_notices
-from fine_gui.services.scores.wording import whole
 
 FEW_QUESTIONS = 200
 _FEWEST_SHARED = 10  # answers with several people's labels, below which agreement means little
