@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QInputDialog
 
+from fine_gui.ui.session.changes import StudyChanges
 from tests.support import scenario
 from tests.support.server import failure
 
@@ -62,6 +63,21 @@ def test_the_window_follows_a_removal_elsewhere(user, spoiled, ask):
     window.workspace.poll()
     user.wait(lambda: shown(window) == ("good", 1))
     assert window.top.run.count() == 2
+
+
+def test_a_run_picked_while_the_window_follows_a_removal_stays_on_show(user, spoiled, run, ask):
+    run("--name", "spare")
+    window = user.open(spoiled)
+    user.pick(window.top.run, "wrong")
+    ask("runs", "--remove", "spare")
+
+    # No event is handled between these two, so the news of the removal arrives after the pick.
+    window.workspace.refresh(StudyChanges(runs=True))
+    window.top.run.setCurrentText("good")
+    user.settle()
+
+    assert shown(window) == ("good", 1)
+    assert [each.name for each in window.workspace.removed_runs] == ["spare"]
 
 
 def test_a_run_that_is_going_on_here_is_not_removed(user, run, server, study):

@@ -28,9 +28,10 @@ class Workspace(WorkspaceState):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._follower = StudyFollower(self, self._reader, self.show_run)
+        self._follower = StudyFollower(self, self._reader, self._read_anew)
         self.writer.written.connect(self.refresh)
         self._last_shown_run_id: str | None = None
+        self._awaited: Wanted | None = None  # the last run that was asked for, until it is read
         self._searcher = Worker("search", self)
         self._search = Task()
         self._poll_timer = QTimer(self, interval=POLL_MILLISECONDS)
@@ -80,6 +81,7 @@ class Workspace(WorkspaceState):
         self.study = None
         self.view = None
         self.early_items = None
+        self._awaited = None
         self._follower.forget_missed()
         self.ledger = None
         if study:
@@ -112,10 +114,29 @@ class Workspace(WorkspaceState):
             if then:
                 then()
 
-        self.read(self._loader(Wanted(run_id, judge_id)), show, self._give_up_early_items)
+        self._load(Wanted(run_id, judge_id), show)
 
-    def _loader(self, wanted: Wanted, may_be_early: bool = False) -> Callable[[Study], RunToShow]:
-        return partial(
+    def _read_anew(self, run_id: str | None, judge_id: str | None = None) -> None:
+        """A run that is on its way brings the news too, and the old one must not replace it."""
+        if self._awaited is None:
+            self.show_run(run_id, judge_id)
+
+    def _load(
+        self, wanted: Wanted, on_done: Callable[[RunToShow], object], may_be_early: bool = False
+    ) -> None:
+        def stop_waiting() -> None:
+            if self._awaited is wanted:
+                self._awaited = None
+
+        def done(loaded: RunToShow) -> None:
+            stop_waiting()
+            on_done(loaded)
+
+        def failed() -> None:
+            stop_waiting()
+            self._give_up_early_items()
+
+        load = partial(
             load_run_to_show,
             wanted=wanted,
             may_be_early=may_be_early,
@@ -123,6 +144,8 @@ class Workspace(WorkspaceState):
             reading=self.reading,
             annotator=self.annotator,
         )
+        self._awaited = wanted
+        self.read(load, done, failed)
 
     def _open(self, wanted: Wanted, may_be_early: bool) -> None:
         def show(loaded: RunToShow) -> None:
@@ -131,13 +154,13 @@ class Workspace(WorkspaceState):
             else:
                 self._show(loaded)
 
-        self.read(self._loader(wanted, may_be_early), show)
+        self._load(wanted, show, may_be_early)
 
     def _show_early_items(self, loaded: RunToShow, early: EarlyItems) -> None:
         def read_the_rest() -> None:
             if self.early_items is early:
                 wanted = Wanted(early.view.run.id, early.view.lens.judge_id, loaded.position)
-                self.read(self._loader(wanted), show_the_rest, self._give_up_early_items)
+                self._load(wanted, show_the_rest)
 
         def show_the_rest(whole: RunToShow) -> None:
             if self.early_items is early:
