@@ -12,10 +12,10 @@ from fine_gui.domain.text import counted
 from fine_gui.scoring.waiting import waiting_for
 from fine_gui.services.review.selection import Selection
 from fine_gui.services.scores.audit_summaries import AuditSummary
+from fine_gui.services.shares.sources import next_items_of_audit
 from fine_gui.ui.audit.range_bar import RangeBar
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.sharing.actions import offer_to_share
-from fine_gui.ui.sharing.sources import next_items_of_audit
 from fine_gui.ui.widgets.basic import MARGIN, STRETCH, Text, button, column, set_tone, tip
 from fine_gui.ui.widgets.fitting import ScrollingPage
 from fine_gui.ui.widgets.flow import Flow

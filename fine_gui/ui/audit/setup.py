@@ -13,10 +13,10 @@ from fine_gui.services.audit.audited_metrics import audited_metrics, usual_metri
 from fine_gui.services.audit.auditing import DEFAULT_GOAL
 from fine_gui.services.review.run_view import RunView
 from fine_gui.services.scores.audit_summaries import Briefing
+from fine_gui.services.shares.sources import NewAudit, new_audit
 from fine_gui.ui.audit.card import CARD_MARGIN, AuditCard, CentredPage, next_step_buttons
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.sharing.actions import offer_to_share
-from fine_gui.ui.sharing.sources import NewAudit, new_audit
 from fine_gui.ui.widgets.basic import (
     MARGIN,
     Picker,

@@ -9,8 +9,8 @@ from fine_gui.ui.widgets.dialogs import Busy
 
 if TYPE_CHECKING:
     from fine_gui.services.review.run_view import Snapshot
+    from fine_gui.services.shares.sources import Offer
     from fine_gui.services.studies import Study
-    from fine_gui.ui.sharing.sources import Offer
 
 
 def share_actions(
@@ -19,7 +19,7 @@ def share_actions(
     """`listed_items` gives the positions that Review lists."""
 
     def share(*, list_first: bool) -> None:
-        from fine_gui.ui.sharing.sources import audit_or_list
+        from fine_gui.services.shares.sources import audit_or_list
 
         listed = list(listed_items())
         offer_to_share(context, lambda study, view: audit_or_list(study, view, listed, list_first))

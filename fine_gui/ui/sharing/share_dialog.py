@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from fine_gui.domain.errors import FineError
 from fine_gui.services.shares.sharing import ShareRequest
+from fine_gui.services.shares.sources import Offer, Source
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.sharing.pages_dialog import NamesField, PagesDialog
-from fine_gui.ui.sharing.sources import Offer, Source
 from fine_gui.ui.sharing.wording import Amount, who_gets_what
 from fine_gui.ui.widgets.basic import STRETCH, Picker, Text, column, row
 from fine_gui.ui.widgets.form_dialog import form

@@ -9,9 +9,9 @@ from fine_gui.scoring.metrics import Metric
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.scores.audit_summaries import brief
 from fine_gui.services.shares.sharing import ShareRequest
+from fine_gui.services.shares.sources import NewAudit, new_audit
 from fine_gui.services.studies import find_run, open_study
 from fine_gui.services.tasks import Task
-from fine_gui.ui.sharing.sources import NewAudit, new_audit
 from tests.support.audits import Auditor
 from tests.support.returned_pages import Page, import_two_runs
 

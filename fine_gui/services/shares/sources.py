@@ -1,7 +1,4 @@
-"""What the Share dialog can offer: an audit's next items, a new audit's, or Review's list.
-
-Everything here reads or writes the study, so none of it runs on the GUI thread.
-"""
+"""What the Share dialog can offer: an audit's next items, a new audit's, or Review's list."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
