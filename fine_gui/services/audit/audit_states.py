@@ -39,6 +39,10 @@ class AuditState:
     is_void: bool = False  # it gives no estimate for this run, and cannot be continued
 
     @property
+    def is_under_way(self) -> bool:
+        return not (self.estimate.done or self.is_void)
+
+    @property
     def is_warming_up(self) -> bool:
         """Then it has no estimate, and its interval is the whole scale."""
         return self.audit.is_warming_up and not self.estimate.done

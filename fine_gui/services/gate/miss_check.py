@@ -125,7 +125,7 @@ def _audit_under_way(study: Study, view: Snapshot) -> AuditState | None:
     under_way = (
         state
         for state in reversed(audit_states(study, view))
-        if not (state.estimate.done or state.is_void) and state.audit.frame.metric != Metric.CSS
+        if state.is_under_way and state.audit.frame.metric != Metric.CSS
     )
     return next(under_way, None)
 

@@ -87,7 +87,7 @@ def scored(study: Study, view: Snapshot, metric: Metric) -> Scored:
     under_way = [
         state
         for state in overview.states
-        if not (state.estimate.done or state.is_void)
+        if state.is_under_way
         and state.audit.frame.metric in (metric, Metric.OPEN_SAFETY, Metric.CS)
     ]
     obstacle = why_no_items(view) or _setup_fault(study, view, overview.figures, metric)

@@ -100,7 +100,7 @@ def _told_apart(
             remarks.append(PASSED_OVER)
         elif metric in under_way and state.audit.id in overview.figures.audits_behind(metric):
             remarks.append(_UNTIL_THE_NEW_ONE)
-        elif not (state.estimate.done or state.is_void):
+        elif state.is_under_way:
             under_way.add(metric)
         told_apart.append(summary._replace(notices=[*remarks, *summary.notices]))
     return sorted(

@@ -69,7 +69,7 @@ def pages_sentence(state: AuditState) -> str:
 def waiting_report(state: AuditState, labels: Labels) -> dict[str, Any]:
     """For `--json`."""
     waiting = waiting_for(state.audit, labels)
-    has_ended = state.estimate.done or state.is_void
+    has_ended = not state.is_under_way
     return {"waiting_for": {} if has_ended else waiting.by_person, "labels_waiting": waiting.behind}
 
 

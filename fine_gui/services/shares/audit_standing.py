@@ -28,19 +28,18 @@ def audit_standing(
     overview = audit_overview(study, view)
     audit_ids = {page.audit_id for page in pages}
     for state in reversed(overview.states):
-        is_under_way = not (state.estimate.done or state.is_void)
-        if state.audit.first_id in audit_ids or is_under_way:
+        if state.audit.first_id in audit_ids or state.is_under_way:
             summary = summarise_audit(state, view, overview.figures)
             waiting = waiting_for(state.audit, view.labels)
             sentences = [f"{summary.headline}.", *summary.details[:1]]
             outside = len(view.labels) - state.estimate.labelled - waiting.behind
-            if is_under_way and outside > 0:
+            if state.is_under_way and outside > 0:
                 items = counted(outside, "other labelled item")
                 sentences.append(f"The run has {items}, outside the audit's sample.")
             sentences += summary.notices
             if summary.found:
                 sentences.insert(0, "The audit is finished, and waits for nobody.")
-            elif is_under_way and not waiting.out:
+            elif state.is_under_way and not waiting.out:
                 sentences.append(_NOTHING_IS_OUT)
             return AuditStanding(summary.state, " ".join(sentences), waiting.held_up_by)
     return None

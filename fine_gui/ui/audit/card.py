@@ -149,11 +149,10 @@ class AuditCard(QFrame):
         state = summary.state
         view = self._context.workspace.view
         labels = view.snapshot(with_outcomes=False).labels if view else {}
-        is_under_way = not (state.estimate.done or state.is_void)
-        is_waiting = is_under_way and bool(waiting_for(state.audit, labels).out)
+        is_waiting = state.is_under_way and bool(waiting_for(state.audit, labels).out)
         self.enter.setText("Label some yourself" if is_waiting else "Continue the audit")
-        self.enter.setVisible(is_under_way)
-        self.share.setVisible(is_under_way)
+        self.enter.setVisible(state.is_under_way)
+        self.share.setVisible(state.is_under_way)
         self.apply.setVisible(is_waiting)
         self.team.setVisible(is_waiting)
         first = self.report if summary.found else self.apply if is_waiting else self.enter

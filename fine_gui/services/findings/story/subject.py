@@ -86,7 +86,7 @@ class Subject:
         """Only one whose end would make the figures firm."""
         if self.basis.is_free_of_the_judge:
             return None
-        unfinished = (s for s in self.results.audits if not (s.estimate.done or s.is_void))
+        unfinished = (s for s in self.results.audits if s.is_under_way)
         return next(unfinished, None)
 
     @property
