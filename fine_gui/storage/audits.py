@@ -13,7 +13,7 @@ from fine_gui.scoring.intervals import TAIL
 from fine_gui.storage import schema
 from fine_gui.storage.database import Study, insert_new
 from fine_gui.storage.entries import EntryKind, insert_entries, read_entries
-from fine_gui.storage.shares import read_holdings
+from fine_gui.storage.shares import Handover, insert_withdrawals, read_holdings
 
 # The kinds of audit that estimate a score. A reader passes over the kinds that it does not know.
 _SCORE_AUDIT = "score"
@@ -29,14 +29,21 @@ def _next_time(connection: Connection, table: Table) -> str:
 
 
 def add_audit(
-    study: Study, audit: Audit, kind: str = _SCORE_AUDIT, extra: Mapping[str, Any] | None = None
+    study: Study,
+    audit: Audit,
+    kind: str = _SCORE_AUDIT,
+    extra: Mapping[str, Any] | None = None,
+    *,
+    withdrawn: Sequence[Handover] = (),
 ) -> Audit:
     """Store the audit and its goal. Return it with the time that it was stored under.
 
     Another kind of audit may add `extra` keys to its plan. They must hold no position, as a merge
-    rewrites only those in the frame.
+    rewrites only those in the frame. `withdrawn` are the items on earlier audits' pages, which stay
+    out if this audit cannot be stored.
     """
     with study.writing() as connection:
+        insert_withdrawals(connection, withdrawn)
         created_at = _insert_audit(
             connection, audit, _WARM_UP if audit.is_warming_up else kind, extra or {}
         )

@@ -53,7 +53,7 @@ def add_pages(
     """Store all of them or none. Return a function that withdraws them again."""
     values: dict[EntryKind, dict[str, Any]] = {
         EntryKind.LABELLING_PAGE: {page.id: _page_record(page) for page in pages},
-        EntryKind.HANDOVER: {str(uuid.uuid4()): each._asdict() for each in handovers},
+        EntryKind.HANDOVER: _handover_records(handovers),
     }
 
     def store(by_kind: Mapping[EntryKind, Mapping[str, Any]]) -> None:
@@ -63,6 +63,15 @@ def add_pages(
 
     store(values)
     return lambda: store({kind: dict.fromkeys(subjects) for kind, subjects in values.items()})
+
+
+def insert_withdrawals(connection: Connection, withdrawn: Sequence[Handover]) -> None:
+    """These items go to nobody, and no person is named as having taken them back."""
+    insert_entries(connection, EntryKind.HANDOVER, "", _handover_records(withdrawn))
+
+
+def _handover_records(handovers: Sequence[Handover]) -> dict[str, Any]:
+    return {str(uuid.uuid4()): each._asdict() for each in handovers}
 
 
 def list_pages(study: Study, run_id: str) -> list[StoredPage]:

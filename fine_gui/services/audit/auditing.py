@@ -27,7 +27,6 @@ from fine_gui.services.audit.warming_up import WarmUpModel, warm_up
 from fine_gui.services.review.run_view import Snapshot
 from fine_gui.services.studies import Study
 from fine_gui.storage import audits as stored
-from fine_gui.storage.shares import add_pages
 
 AUDITED_METRICS = (Metric.CSS, Metric.CS, Metric.OPEN_SAFETY)
 DEFAULT_GOAL = Goal(margin=5.0)
@@ -103,9 +102,7 @@ def start_audit(
     view.run.require_writable()
     earlier = succession(study, view, metric)
     audit = planned_audit(view, earlier, metric=metric, goal=goal, blind=blind, seed=seed)
-    if earlier.withdrawn:
-        add_pages(study, author="", pages=(), handovers=earlier.withdrawn)
-    return stored.add_audit(study, audit)
+    return stored.add_audit(study, audit, withdrawn=earlier.withdrawn)
 
 
 def planned_audit(

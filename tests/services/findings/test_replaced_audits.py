@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from fine_gui.domain.audits import Goal
+from fine_gui.domain.errors import FineError
 from fine_gui.scoring.metrics import Metric
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.scores.audit_summaries import brief
@@ -12,6 +13,7 @@ from fine_gui.services.shares.sharing import ShareRequest
 from fine_gui.services.shares.sources import NewAudit, new_audit
 from fine_gui.services.studies import find_run, open_study
 from fine_gui.services.tasks import Task
+from fine_gui.storage import audits as stored_audits
 from tests.support.audits import Auditor
 from tests.support.returned_pages import Page, import_two_runs
 
@@ -117,6 +119,18 @@ def test_starting_anew_withdraws_the_audits_pages_and_counts_the_new_ones_truly(
     team = {each["person"]: each for each in owner.ask("team")["shares"]}
     assert team["legal"]["back"] == team["clinic"]["handed_over"] == 4
     assert team["policy"]["unfinished"] == 20
+
+
+def test_pages_stay_out_if_the_new_audit_cannot_be_stored(owner, cli, tmp_path, monkeypatch):
+    start(owner, seed=1)
+    owner.say("share", tmp_path, "--to", "legal")
+
+    def fail(*_):
+        raise FineError("The disk is full.")
+
+    monkeypatch.setattr(stored_audits, "_insert_goal", fail)
+    assert "disk is full" in cli("audit", owner.study, "--restart", "--budget", 8).err
+    assert owner.ask("audit")["waiting_for"] == {"legal": 8}
 
 
 def test_an_audit_under_way_says_that_a_tie_widens_its_range(owner):
