@@ -57,7 +57,7 @@ def chosen_positions(study: Study, run: Run, options: Namespace) -> Sequence[int
         selection = replace(selection, only=matching)
     if selection == Selection():
         return None
-    view = load_view(study, run, options.judge, Reading(options.reading))
+    view = load_view(study, run, options.judge, Reading(options.reading or Reading.CAREFUL))
     if options.category not in (None, *view.tally.by_category()):
         raise FineError(f"The run “{run.name}” has no category “{options.category}”.")
     if tag is not None:

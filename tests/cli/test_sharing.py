@@ -274,6 +274,7 @@ def test_bad_requests_are_refused_with_their_cause(owner, tmp_path):
         "Name a folder": ("--to", "legal", folder),
         "takes no --items": (folder, "--again", "legal", "--items", 3),
         "takes no --judge": (folder, "--from", "legal", "--to", "clinic", "--judge", "guard"),
+        "takes no --reading": (folder, "--to", "legal", "--reading", "official"),
         "takes no --sender": ("--take-back", "legal", "--sender", "policy"),
         "went to nobody": (folder, "--from", "legal", "--to", "clinic"),
         "no item to share": (folder, "--to", "legal", "--only", "conflicts"),

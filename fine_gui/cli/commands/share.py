@@ -65,6 +65,7 @@ def add_flags(parser: ArgumentParser) -> None:
     )
     remedy.add_argument("--again", metavar="NAME", help="write their lost page again")
     add_item_flags(parser, [show.value for show in Show])
+    parser.set_defaults(reading=None)  # so that one that was typed can be told from the default
 
 
 def _share_of_items(written: str) -> float:
@@ -114,7 +115,7 @@ def _require_fitting_flags(options: Namespace) -> None:
                 raise FineError(f"{reason}, so it takes no {given}.")
 
     of_new_pages = ("to", "overlap", "title", "sender")
-    choosing = ("items", "metric", "judge", *_LIST_FLAGS)
+    choosing = ("items", "metric", "judge", "reading", *_LIST_FLAGS)
     if options.take_back is not None:
         refuse("--take-back writes no page", "folder", *of_new_pages, *choosing)
         return
@@ -129,7 +130,7 @@ def _require_fitting_flags(options: Namespace) -> None:
     elif _is_of_a_list(options):
         refuse("A list of items is no audit", "metric")
     else:
-        refuse("An audit keeps the judge that it began with", "judge")
+        refuse("An audit keeps the judge and the reading that it began with", "judge", "reading")
 
 
 def _take_back(study: Study, view: Snapshot, options: Namespace) -> int:
