@@ -11,9 +11,9 @@ def prover(cli, study):
     return Prover(cli, study).take_in_judges()
 
 
-def ask_to_prove(user, new):
+def ask_to_prove(user, new, old="old"):
     run = user.window.workspace.view.run
-    ids = find_judge(run, new).id, find_judge(run, "old").id
+    ids = find_judge(run, new).id, find_judge(run, old).id
     user.window.context.navigation.proof_requested.emit(*ids)
     user.settle()
     return user.window.screens.proof
@@ -88,3 +88,17 @@ def test_a_judge_that_misses_more_is_not_urged_and_a_refusal_leaves_the_page(use
 
     assert not ask_to_prove(user, "old").isVisible()
     assert "against itself" in user.answer()
+
+
+def test_a_judge_that_proved_worse_is_used_only_after_a_question(user, prover):
+    prover.finish("twin", old="good")
+    window = user.open(prover.study)
+    card = ask_to_prove(user, "twin", old="good").ending
+    user.click(card.adopt)
+    assert "“twin” is worse than “good”" in user.answer("Cancel")
+    user.settle()
+    assert window.workspace.view.run.default_judge.name == "old"
+
+    user.click(card.adopt)
+    user.answer("Use it")
+    user.wait(lambda: window.workspace.view.run.default_judge.name == "twin")

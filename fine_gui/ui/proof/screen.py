@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from fine_gui.domain.labels import Picked
 from fine_gui.scoring.outcomes import Lens, Outcome
+from fine_gui.scoring.proof import ProofOutcome
 from fine_gui.scoring.readings import Reading
 from fine_gui.services.judges.adopting import adopt_judge
 from fine_gui.services.proof.proof_states import ProofState
@@ -19,6 +20,7 @@ from fine_gui.services.studies import Study, find_judge
 from fine_gui.ui.audit.card import CentredPage
 from fine_gui.ui.audit.jobs import AuditJobs
 from fine_gui.ui.context import WindowContext
+from fine_gui.ui.judges.improving import ImprovementSteps
 from fine_gui.ui.proof.card import ProofCard
 from fine_gui.ui.proof.progress import ProofProgress
 from fine_gui.ui.proof.round import Round
@@ -35,6 +37,7 @@ class ProofScreen(QStackedWidget):
         super().__init__()
         self._workspace = workspace = context.workspace
         self._saver = context.saver
+        self._steps = ImprovementSteps(context)
         self._jobs = AuditJobs(workspace, self)
         self.worker = self._jobs.worker
         self.state: ProofState | None = None  # as of the last time that it was worked out
@@ -254,7 +257,9 @@ class ProofScreen(QStackedWidget):
 
     def _adopt(self) -> None:
         view = self._workspace.view
-        if view and self.state:
+        if self.state and self.state.outcome is ProofOutcome.WORSE:
+            self._steps.adopt(self.state.new)  # which asks first
+        elif view and self.state:
             run = view.run
             judge = self.state.new
             annotator = self._workspace.annotator
