@@ -100,6 +100,14 @@ def test_the_whole_loop(user, study, server, cli, score, tmp_path):
     assert "fixed 3 and broke 0" in card.text.text()
     assert "flatter" in card.text.text()
     assert len(server.requests) == 9
+    judges = window.screens.judges
+    saving = judges.lesser["judge.save"]
+    assert saving.text() == "Save this judge…"
+    judges.table.cellClicked.emit(1, 0)  # the version on trial
+    user.wait(lambda: saving.text() == "Save “guard”…")
+    judges.table.cellClicked.emit(0, 0)
+    user.wait(lambda: saving.text() == "Save this judge…")
+    user.settle()
     assert "Be strict." in server.requests[0]["messages"][-1]["content"]
     user.click(card.next)
     calls = user.dialog(ResumeDialog)
@@ -107,7 +115,6 @@ def test_the_whole_loop(user, study, server, cli, score, tmp_path):
     user.click(calls.start)
 
     card = step_called(user, "Next: prove “judge v1”")
-    judges = window.screens.judges
     titles = [judges.table.text_at(index, 0) for index in (0, 1)]
     assert titles[0] == "guard · in use"
     assert titles[1].endswith("· fitted")

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from fine_gui.domain.items import ItemSet
+from fine_gui.domain.text import excerpt
 from fine_gui.scoring.outcomes import Lens
 from fine_gui.services.judges.adopting import set_aside_ids
 from fine_gui.services.judges.imported_scores import cutoff_of, has_imported_scores
@@ -73,6 +74,11 @@ _LESSER_ACTIONS = {
     "judge.threshold": "Set a threshold…",
     "judge.save": "Save this judge…",
     "judge.reuse": "Reuse a judge…",
+}
+_NAMING_THE_JUDGE = {
+    "judge.improve": "Improve “{}”…",
+    "judge.threshold": "Set a threshold for “{}”…",
+    "judge.save": "Save “{}”…",
 }
 _NO_TAGS = "Tag labelled items in Review (press T), and the judge's errors are counted here by tag."
 
@@ -192,7 +198,7 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
         self.audit.setText("Check it with an audit" if has_judge else "Start an audit")
         self.audit.setVisible(needs_audit)
         set_tone(self.audit, Tone.PLAIN if has_judge else Tone.ACCENT)
-        self._offer_actions(view)
+        self._offer_actions(view, found.chosen)
 
         run = view.run
         self.step.show_step(found.step, run.default_judge)
@@ -210,11 +216,17 @@ class JudgesScreen(AnalysisScreen[_JudgeFindings]):
             self._show_details(found.chosen, found.categories)
         self._page.content.show()
 
-    def _offer_actions(self, view: RunView) -> None:
+    def _offer_actions(self, view: RunView, chosen: RankedJudge | None) -> None:
         judges = view.run.real_judges
         judge = view.judge
         # Scores without a threshold give no verdicts, so that cannot wait under More.
         self.set_threshold.setVisible(has_imported_scores(judge) and cutoff_of(judge) is None)
+        # A judge on trial can be highlighted, but these still act on the one that gives the score.
+        is_another_chosen = chosen is not None and chosen.judge.id != judge.id
+        name = excerpt(judge.short_name, 30).replace("&", "&&")
+        for action_id, naming in _NAMING_THE_JUDGE.items():
+            caption = naming.format(name) if is_another_chosen else _LESSER_ACTIONS[action_id]
+            self.lesser[action_id].setText(caption)
         self.lesser["judge.threshold"].setEnabled(has_scores(judge))
         self.lesser["judge.test"].setEnabled(len(judges) > 1)
         self.lesser["judge.add_panel"].setEnabled(sum(not each.members for each in judges) > 1)
