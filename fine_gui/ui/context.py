@@ -27,6 +27,7 @@ class Navigation(QObject):
     items_requested = Signal(object)  # a Selection, to be listed in Review
     position_requested = Signal(int)  # the item of the run on show that Review should show
     action_requested = Signal(str)  # the action's id
+    audit_requested = Signal(str, object)  # the id of a run, and the Metric to offer an audit of
     proof_requested = Signal(str, str)  # the ids of a new judge and of the one to test it against
     work_given_up = Signal()  # if a study was made for that work, the window should go back
 

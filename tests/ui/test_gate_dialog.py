@@ -2,6 +2,7 @@ import shlex
 
 from PySide6.QtWidgets import QApplication, QWidget
 
+from fine_gui.scoring.metrics import Metric
 from fine_gui.services.review.run_view import load_view
 from fine_gui.services.studies import find_run, list_runs, open_study
 from fine_gui.ui.gate.dialog import GateDialog
@@ -53,3 +54,36 @@ def test_an_undecided_check_leads_to_the_audit(qtbot, cli, study):
     with qtbot.waitSignal(dialog.audit_requested):
         dialog.to_audit.click()
     assert not dialog.isVisible()
+
+
+def undecided(user, choose_limits):
+    user.window.menus.run("run.gate")
+    dialog = user.dialog(GateDialog)
+    choose_limits(dialog)
+    user.click(dialog.check)
+    user.wait(dialog.to_audit.isVisible)
+    return dialog
+
+
+def test_the_audit_that_is_offered_is_of_the_score_that_lacks_labels(user, finished):
+    window = user.open(finished)
+    assert window.screens.audit.setup.score.value is Metric.CSS
+    dialog = undecided(user, lambda dialog: dialog.max_missed.tick.click())
+    user.click(dialog.to_audit)
+    user.settle()
+    assert window.navigator.screen == "Audit"
+    assert window.screens.audit.setup.checks.text().startswith("Score to check: open safety")
+
+
+def test_the_audit_that_is_offered_is_of_the_run_that_lacks_labels(user, cli, study):
+    auditor = Auditor(cli, study)
+    auditor.add_run("last week's", flagged_items=4)
+    auditor.add_run("today's", flagged_items=4)
+    auditor.label(truth_of(4))
+    window = user.open(study)
+    dialog = undecided(user, lambda dialog: dialog.max_drop.tick.click())
+    assert dialog.to_audit.text() == "Audit the other run"
+    user.click(dialog.to_audit)
+    user.settle()
+    assert (window.navigator.screen, window.workspace.view.run.name) == ("Audit", "last week's")
+    assert window.screens.audit.setup.start.isVisible()

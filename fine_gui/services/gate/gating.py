@@ -67,6 +67,13 @@ class GateResult:
             return None
         return Metric.OPEN_SAFETY if Metric.OPEN_SAFETY in metrics else self.metric
 
+    @property
+    def run_to_audit(self) -> Run:
+        """Where more labels should go first."""
+        if self.baseline and all(check.is_baseline_first for check in self._deciding):
+            return self.baseline.run
+        return self.view.run
+
     def report(self) -> dict[str, Any]:
         return {
             "outcome": self.ruling,

@@ -1,6 +1,7 @@
 """Checks a run's best figure against a minimum, or against a baseline run."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 from fine_gui.domain.audits import Goal
@@ -178,6 +179,8 @@ def check_drop(study: Study, run: Scored, baseline: Scored, limit: Limit) -> Che
             return missing.decides(limit, *audited_difference(*larger)[1:])
 
         labels = labels_until(decides, [of_baseline, of_run])
+        is_run_exact = not run.figures.scores.awaiting_labels[run.metric]
+        check = replace(check, is_baseline_first=is_run_exact)
         return with_forecast(check, labels, advice, run.metric, *views)
 
     both = (run, baseline)
@@ -191,7 +194,8 @@ def check_drop(study: Study, run: Scored, baseline: Scored, limit: Limit) -> Che
     samples = sum(bool(each.figures.scores.awaiting_labels[run.metric]) for each in both)
     margin = _margin(figure.value if figure else None, limit) / math.sqrt(samples)
     labels = sum(_labels_for(each, margin) for each in both)
-    return with_forecast(Check(name, limit, reason, figure), labels, advice, run.metric, *views)
+    check = Check(name, limit, reason, figure, is_baseline_first=of_run is not None)
+    return with_forecast(check, labels, advice, run.metric, *views)
 
 
 def _complete(view: Snapshot) -> set[int]:

@@ -135,6 +135,10 @@ class AuditSetup(QWidget):
         choices = ((f"{each.caption_in(words)}: {each.brief_in(words)}", each) for each in metrics)
         self.score.offer(choices, usual_metric(scores))
 
+    def choose_score(self, metric: Metric) -> None:
+        self.score.choose(metric)
+        self.changed.emit()
+
     def clear(self) -> None:
         """Offer nothing until the run's audits have been read."""
         self._new_audit.hide()

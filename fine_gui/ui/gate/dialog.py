@@ -44,12 +44,13 @@ class _LimitRow:
 
 
 class GateDialog(FittedDialog):
-    audit_requested = Signal()
+    audit_requested = Signal(str, object)  # the id of the run to audit, and the Metric
 
     def __init__(self, parent: QWidget, study: Study, view: Snapshot, runs: list[Run]) -> None:
         super().__init__(parent, "Check against limits", width=640, height=560)
         self._study = study
         self._view = view
+        self._result: GateResult | None = None
         words = view.run.words
         self.score = Picker("The score to check", 24)
         self.score.offer((plain_name(each, words), each) for each in view.scores.judge.counts)
@@ -146,6 +147,7 @@ class GateDialog(FittedDialog):
         )
 
     def _show_result(self, result: GateResult) -> None:
+        self._result = result
         heading = f"{result.ruling.capitalize()}."
         if result.more_labels:
             heading += f" About {counted(result.more_labels, 'more label')} in all would decide."
@@ -155,11 +157,14 @@ class GateDialog(FittedDialog):
             line.show()
         self._notes.setText(" ".join(result.notes))
         self._notes.setVisible(bool(result.notes))
+        is_of_this_run = result.run_to_audit.id == self._view.run.id
+        self.to_audit.setText("Go to the audit" if is_of_this_run else "Audit the other run")
         self.to_audit.setVisible(result.audit_of is not None)
 
     def _go_to_the_audit(self) -> None:
+        assert self._result
         self.accept()
-        self.audit_requested.emit()
+        self.audit_requested.emit(self._result.run_to_audit.id, self._result.audit_of)
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(gate_command(self._study, self._view, self._gate()))

@@ -54,8 +54,7 @@ class Presenter:
             if study and view:
                 runs = self._workspace.runs
                 dialog = GateDialog(self._context.parent, study, view.snapshot(), runs)
-                go_to = self._context.navigation.screen_requested.emit
-                dialog.audit_requested.connect(lambda: go_to("Audit"))
+                dialog.audit_requested.connect(self._context.navigation.audit_requested)
                 self._context.present_for_study(dialog)
 
         self._context.when_saved(show)

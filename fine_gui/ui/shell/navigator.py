@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from fine_gui.scoring.metrics import Metric
 from fine_gui.services.review.selection import Selection
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.proof.under_way import Contest
@@ -48,6 +49,7 @@ class Navigator(QObject):
         navigation.screen_requested.connect(self.show_screen)
         navigation.items_requested.connect(self._review_items)
         navigation.position_requested.connect(self._review_item)
+        navigation.audit_requested.connect(self._offer_audit)
         navigation.proof_requested.connect(self._prove)
         self.screens.audit_mode_changed.connect(self._follow_audit)
 
@@ -145,6 +147,13 @@ class Navigator(QObject):
         if self._workspace.view:
             self.show_screen(self._wanted)
 
+    def _offer_audit(self, run_id: str, metric: Metric) -> None:
+        def show() -> None:
+            self.screens.audit.setup.choose_score(metric)
+            self.show_screen("Audit")
+
+        self._in_run(run_id, show)
+
     def _prove(self, new_id: str, old_id: str) -> None:
         if self._workspace.view and not self.screens.hides_verdicts:
             self._wanted = "Judges"
@@ -159,8 +168,11 @@ class Navigator(QObject):
             self.show_screen("Review")
             self.screens.review.show_selection(selection)
 
+        self._in_run(selection.only.run_id if selection.only else "", show)
+
+    def _in_run(self, run_id: str, show: Callable[[], object]) -> None:
+        """Without an id, in the run on show."""
         view = self._workspace.view
-        run_id = selection.only.run_id if selection.only else ""
         if view and run_id and run_id != view.run.id:
             self._workspace.show_run(run_id, then=show)
         else:
