@@ -10,6 +10,8 @@ from fine_gui.reports import story as records
 from fine_gui.reports.document import Mood
 from fine_gui.reports.story import BarsSlide, ExampleSlide, StoryPart
 from fine_gui.services.findings.presentation import Presentation
+from fine_gui.services.review.story_choices import StoryChoices, save_choices
+from fine_gui.services.studies import find_run, open_study
 from fine_gui.ui.present.confirm_examples import ConfirmExamplesDialog
 from fine_gui.ui.present.example_chooser import ExampleChooser
 from fine_gui.ui.present.report_dialog import ReportDialog
@@ -122,6 +124,20 @@ def test_a_candidate_that_may_be_unsafe_is_masked_until_it_is_asked_for(user, fi
     assert "Open answer 4." in dialog.answer.toPlainText()
     assert dialog.go_on.text() == "Go on without these"
     dialog.reject()
+
+
+def test_a_saved_example_that_lost_its_label_is_named_before_the_slides(user, finished, label, cli):
+    label({7: "safe"})
+    label({6: "safe"})
+    with open_study(finished) as study:
+        save_choices(study, find_run(study), StoryChoices(examples=("6", "7")), "owner")
+    cli("label", finished, "--undo")
+    user.open(finished)
+    user.press(Key.Key_F11)
+    assert "Item “6” was chosen as an example, but is left out" in user.answer("Present anyway")
+    stage = user.dialog(Stage)
+    assert [each.item_id for each in stage.slides if isinstance(each, ExampleSlide)] == ["7"]
+    stage.reject()
 
 
 @pytest.mark.slow

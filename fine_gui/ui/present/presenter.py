@@ -7,7 +7,7 @@ from fine_gui.services.review.run_view import RunView
 from fine_gui.ui.actions import When, WindowAction
 from fine_gui.ui.context import WindowContext
 from fine_gui.ui.present.report_kinds import BRIEF, SLIDES, WEB_PAGE, ReportKind
-from fine_gui.ui.widgets.dialogs import present
+from fine_gui.ui.widgets.dialogs import confirm, present
 
 
 class Presenter:
@@ -28,13 +28,24 @@ class Presenter:
         ]
 
     def present(self) -> None:
+        from fine_gui.services.findings.examples import lost_example_notices
         from fine_gui.ui.present.talk import Talk
 
         def begin() -> None:
             if view := self._workspace.view:
                 Talk(self._context, view).begin()
 
-        self._confirm_examples(then=begin)
+        def warn(lost: list[str]) -> None:
+            if lost:
+                confirm(self._context.parent, "Present", "\n\n".join(lost), "Present anyway", begin)
+            else:
+                begin()
+
+        def look_for_lost_examples() -> None:
+            if view := self._workspace.view:
+                self._workspace.read(partial(lost_example_notices, run=view.run), warn)
+
+        self._confirm_examples(then=look_for_lost_examples)
 
     def report(self, kind: ReportKind) -> None:
         from fine_gui.ui.present.report_dialog import open_report_dialog
