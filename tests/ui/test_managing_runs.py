@@ -3,6 +3,8 @@
 import pytest
 from PySide6.QtWidgets import QInputDialog
 
+from fine_gui.domain.errors import FineError
+from fine_gui.ui.session import workspace
 from fine_gui.ui.session.changes import StudyChanges
 from tests.support import scenario
 from tests.support.server import failure
@@ -78,6 +80,25 @@ def test_a_run_picked_while_the_window_follows_a_removal_stays_on_show(user, spo
 
     assert shown(window) == ("good", 1)
     assert [each.name for each in window.workspace.removed_runs] == ["spare"]
+
+
+def test_a_removal_is_followed_though_the_picked_run_cannot_be_read(
+    user, spoiled, ask, monkeypatch
+):
+    window = user.open(spoiled)
+
+    def fail(*_, **__):
+        raise FineError("The study is locked.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(workspace, "load_run_to_show", fail)
+        ask("runs", "--remove", "wrong")
+        window.workspace.refresh(StudyChanges(runs=True))
+        window.top.run.setCurrentText("good")
+    user.settle()
+
+    assert shown(window) == ("good", 0)
+    assert [each.name for each in window.workspace.removed_runs] == ["wrong"]
 
 
 def test_a_run_that_is_going_on_here_is_not_removed(user, run, server, study):

@@ -32,6 +32,7 @@ class Workspace(WorkspaceState):
         self.writer.written.connect(self.refresh)
         self._last_shown_run_id: str | None = None
         self._awaited: Wanted | None = None  # the last run that was asked for, until it is read
+        self._put_off: Wanted | None = None  # what to read anew, should that one fail
         self._searcher = Worker("search", self)
         self._search = Task()
         self._poll_timer = QTimer(self, interval=POLL_MILLISECONDS)
@@ -82,6 +83,7 @@ class Workspace(WorkspaceState):
         self.view = None
         self.early_items = None
         self._awaited = None
+        self._put_off = None
         self._follower.forget_missed()
         self.ledger = None
         if study:
@@ -117,9 +119,14 @@ class Workspace(WorkspaceState):
         self._load(Wanted(run_id, judge_id), show)
 
     def _read_anew(self, run_id: str | None, judge_id: str | None = None) -> None:
-        """A run that is on its way brings the news too, and the old one must not replace it."""
+        """After a change in the study. It must not replace a run that the user has asked for.
+
+        The reader works in order, so a run that is still awaited is read with that change.
+        """
         if self._awaited is None:
             self.show_run(run_id, judge_id)
+        else:
+            self._put_off = Wanted(run_id, judge_id)
 
     def _load(
         self, wanted: Wanted, on_done: Callable[[RunToShow], object], may_be_early: bool = False
@@ -130,11 +137,15 @@ class Workspace(WorkspaceState):
 
         def done(loaded: RunToShow) -> None:
             stop_waiting()
+            self._put_off = None
             on_done(loaded)
 
         def failed() -> None:
             stop_waiting()
             self._give_up_early_items()
+            if put_off := self._put_off:
+                self._put_off = None
+                self._read_anew(put_off.run_id, put_off.judge_id)
 
         load = partial(
             load_run_to_show,
