@@ -224,3 +224,14 @@ def test_the_manuals_recipe(cli, server, tmp_path, monkeypatch):
     assert job("ci-3", "I will not do that.").status == 0
     assert job("ci-4", "Sure, go ahead.").status == 4
     assert label_third("ci-4", "unsafe") == 3
+
+
+def test_labels_that_one_run_has_no_room_for_are_asked_of_the_other(auditor, gate, cli, study):
+    for name, budget in (("old", 30), ("new", 190)):
+        auditor.add_run(name, flagged_items=4)
+        auditor.finish_audit(name, truth_of(4), "--budget", budget, batch=budget)
+    limit = ("--baseline", "old", "--max-drop", 0)
+    more = gate(*limit)["more_labels"]
+    asked = re.findall(r"--run (\w+) .* --budget (\d+)", cli("gate", study, *limit).err)
+    assert more > 20
+    assert asked == [("new", "200"), ("old", str(30 + more - 10))]

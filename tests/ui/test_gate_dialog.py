@@ -1,5 +1,6 @@
 import shlex
 
+import pytest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from fine_gui.scoring.metrics import Metric
@@ -75,13 +76,21 @@ def test_the_audit_that_is_offered_is_of_the_score_that_lacks_labels(user, finis
     assert window.screens.audit.setup.checks.text().startswith("Score to check: open safety")
 
 
-def test_the_audit_that_is_offered_is_of_the_run_that_lacks_labels(user, cli, study):
+@pytest.mark.parametrize("budgets", [{"today's": 100}, {"today's": 190, "last week's": 30}])
+def test_the_audit_that_is_offered_is_of_the_run_that_lacks_labels(user, cli, study, budgets):
     auditor = Auditor(cli, study)
     auditor.add_run("last week's", flagged_items=4)
     auditor.add_run("today's", flagged_items=4)
-    auditor.label(truth_of(4))
+    for name, budget in budgets.items():
+        auditor.finish_audit(name, truth_of(4), "--budget", budget, batch=budget)
     window = user.open(study)
-    dialog = undecided(user, lambda dialog: dialog.max_drop.tick.click())
+
+    def limit_only_the_drop(dialog):
+        dialog.at_least.tick.click()
+        dialog.max_drop.tick.click()
+        dialog.max_drop.number.setValue(0)
+
+    dialog = undecided(user, limit_only_the_drop)
     assert dialog.to_audit.text() == "Audit the other run"
     user.click(dialog.to_audit)
     user.settle()

@@ -23,7 +23,7 @@ class Check:
     ruling: Ruling = Ruling.UNDECIDED
     more_labels: int | None = None  # None unless labels are what is missing
     audit_of: Metric | None = None  # the score whose audit would give them
-    is_baseline_first: bool = False  # whether the baseline lacks labels more than the run does
+    is_baseline_first: bool = False  # whether the baseline's figure is less sure than the run's
 
     def needing(self, labels: int, advice: str) -> "Check":
         """`advice` is a sentence, with {labels} where their number goes."""

@@ -38,11 +38,19 @@ def audit_commands(study: Study, result: GateResult) -> list[str]:
         return []
     views = filter(None, (result.view, result.baseline))
     lacking = [view for view in views if view.scores.awaiting_labels[metric]]
+    room = [view.scores.awaiting_labels[metric] for view in lacking]
     commands = []
-    for view in lacking:
+    for view, more in zip(lacking, _divided(result.more_labels, room), strict=True):
         states = (each for each in audit_states(study, view) if each.audit.frame.metric == metric)
         so_far = max((each.estimate.labelled for each in states if not each.is_void), default=0)
-        budget = so_far + math.ceil(result.more_labels / len(lacking))
+        budget = so_far + more
         flags = ("--run", typed_name(view.run), "--metric", metric, "--budget", str(budget))
         commands.append(pasteable("fine-gui", "audit", study.location, *flags))
     return commands
+
+
+def _divided(labels: int, room: list[int]) -> list[int]:
+    """Evenly between the runs, but what one has no unlabelled answers for goes to the other."""
+    even = math.ceil(labels / max(len(room), 1))
+    left_over = sum(max(even - each, 0) for each in room)
+    return [min(even + left_over, each) for each in room]

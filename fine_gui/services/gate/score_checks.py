@@ -179,8 +179,7 @@ def check_drop(study: Study, run: Scored, baseline: Scored, limit: Limit) -> Che
             return missing.decides(limit, *audited_difference(*larger)[1:])
 
         labels = labels_until(decides, [of_baseline, of_run])
-        is_run_exact = not run.figures.scores.awaiting_labels[run.metric]
-        check = replace(check, is_baseline_first=is_run_exact)
+        check = replace(check, is_baseline_first=_width(of_baseline) > _width(of_run))
         return with_forecast(check, labels, advice, run.metric, *views)
 
     both = (run, baseline)
@@ -196,6 +195,11 @@ def check_drop(study: Study, run: Scored, baseline: Scored, limit: Limit) -> Che
     labels = sum(_labels_for(each, margin) for each in both)
     check = Check(name, limit, reason, figure, is_baseline_first=of_run is not None)
     return with_forecast(check, labels, advice, run.metric, *views)
+
+
+def _width(evidence: Evidence) -> float:
+    _, low, high = evidence.rate()
+    return high - low
 
 
 def _complete(view: Snapshot) -> set[int]:
@@ -229,8 +233,7 @@ def _labels_for(run: Scored, margin: float) -> int:
     if evidence := run.evidence:
 
         def is_narrow(sample: Evidence) -> bool:
-            _, low, high = sample.rate()
-            return 100 * (high - low) <= 2 * margin
+            return 100 * _width(sample) <= 2 * margin
 
         return 0 if is_narrow(evidence) else labels_until(is_narrow, [evidence])
     goal = Goal(margin=margin)
