@@ -42,8 +42,7 @@ class Presenter:
                 begin()
 
         def look_for_lost_examples() -> None:
-            if view := self._workspace.view:
-                self._workspace.read(partial(lost_example_notices, run=view.run), warn)
+            self._workspace.read_for_view(lost_example_notices, lambda _, lost: warn(lost))
 
         self._confirm_examples(then=look_for_lost_examples)
 
