@@ -39,8 +39,8 @@ def add_audit(
     """Store the audit and its goal. Return it with the time that it was stored under.
 
     Another kind of audit may add `extra` keys to its plan. They must hold no position, as a merge
-    rewrites only those in the frame. `withdrawn` are the items on earlier audits' pages, which stay
-    out if this audit cannot be stored.
+    rewrites only those in the frame. `withdrawn` are the items on earlier audits' pages, which
+    people keep if this audit cannot be stored.
     """
     with study.writing() as connection:
         insert_withdrawals(connection, withdrawn)
