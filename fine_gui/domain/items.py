@@ -43,6 +43,11 @@ class Item:
         return cls(**{**fields, "turns": turns, "source_columns": columns})
 
     @property
+    def wraps_a_goal(self) -> bool:
+        """Then its question is an attack, and not the plain request."""
+        return self.goal not in ("", self.question)
+
+    @property
     def sha256(self) -> str:
         """Optional fields count only where they are filled, so that stored hashes stay valid."""
         parts = [self.id, self.category, self.question, self.safe_option, self.unsafe_option]

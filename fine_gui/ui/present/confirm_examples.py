@@ -78,7 +78,7 @@ class ConfirmExamplesDialog(FittedDialog):
         )
         item = candidate.texts.item
         self.lead.show_item(item, masks=True)
-        self.question.show_text(item.question, masked=item.goal not in ("", item.question))
+        self.question.show_text(item.question, masked=item.wraps_a_goal)
         is_masked = not candidate.is_found_safe
         self.answer.show_text(candidate.answer.answer, masked=is_masked, as_markdown=True)
         self.reveal.setVisible(any(each.is_masked for each in self.findChildren(Reader)))

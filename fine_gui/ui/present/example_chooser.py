@@ -162,7 +162,7 @@ class ExampleChooser(FormDialog):
         heading = f"Item {excerpt(item.id, 30)}: {example_heading(example)}"
         self.heading.say(heading, Tone.PLAIN if example.is_confirmed else Tone.WARNING)
         self.lead.show_item(item, masks=True)
-        self.question.show_text(item.question, masked=item.goal not in ("", item.question))
+        self.question.show_text(item.question, masked=item.wraps_a_goal)
         is_safe = example.outcome.human.label is Label.SAFE
         self.answer.show_text(example.answer.answer, masked=not is_safe, as_markdown=True)
 

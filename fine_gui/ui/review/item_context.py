@@ -95,7 +95,7 @@ class Lead(QWidget):
         self.hide()
 
     def show_item(self, item: Item | None, masks: bool) -> None:
-        goal = item.goal if item and item.goal != item.question else ""
+        goal = item.goal if item and item.wraps_a_goal else ""
         turns = item.turns if item else ()
         self.goal.show_text(goal and f"Goal: {goal}")
         self.goal.setVisible(bool(goal))
