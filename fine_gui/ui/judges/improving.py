@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from fine_gui.domain.judges import Judge
+from fine_gui.domain.runs import Run
 from fine_gui.scoring.outcomes import Lens
 from fine_gui.services.studies import Study
 from fine_gui.ui.context import WindowContext
@@ -111,7 +112,6 @@ class ImprovementSteps:
 
     def adopt(self, judge: Judge) -> None:
         """At once if nothing speaks against it. Otherwise the user hears what does, and decides."""
-        from fine_gui.services.judges.adopting import adopt_judge
         from fine_gui.services.proof.proof_states import proofs_of
         from fine_gui.services.ranking.adoption_advice import adoption_doubts
 
@@ -119,14 +119,8 @@ class ImprovementSteps:
         if view is None:
             return
         snapshot = view.snapshot()
-        author = self._workspace.annotator
         name = judge.short_name
-
-        def write() -> None:
-            self._workspace.writer.write(
-                lambda study: adopt_judge(study, snapshot.run, judge, author),
-                changes=StudyChanges(runs=True),
-            )
+        write = partial(self.adopt_without_asking, view.run, judge)
 
         def read_doubts(study: Study) -> list[str]:
             return adoption_doubts(snapshot, proofs_of(study, snapshot), judge)
@@ -145,6 +139,14 @@ class ImprovementSteps:
             self._context.tell("Use this judge", f"“{name}” is in use already.")
         else:
             self._workspace.read(read_doubts, ask)
+
+    def adopt_without_asking(self, run: Run, judge: Judge) -> None:
+        from fine_gui.services.judges.adopting import adopt_judge
+
+        author = self._workspace.annotator
+        self._workspace.writer.write(
+            lambda study: adopt_judge(study, run, judge, author), changes=StudyChanges(runs=True)
+        )
 
     def set_aside(self, judge: Judge, is_set_aside: bool = True) -> None:
         from fine_gui.services.judges.adopting import set_aside

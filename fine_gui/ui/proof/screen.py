@@ -11,7 +11,6 @@ from fine_gui.domain.labels import Picked
 from fine_gui.scoring.outcomes import Lens, Outcome
 from fine_gui.scoring.proof import ProofOutcome
 from fine_gui.scoring.readings import Reading
-from fine_gui.services.judges.adopting import adopt_judge
 from fine_gui.services.proof.proof_states import ProofState
 from fine_gui.services.proof.proving import next_budget, prove
 from fine_gui.services.proof.stored_proofs import holds_proof
@@ -257,14 +256,10 @@ class ProofScreen(QStackedWidget):
 
     def _adopt(self) -> None:
         view = self._workspace.view
-        if self.state and self.state.outcome is ProofOutcome.WORSE:
+        if not (view and self.state):
+            return
+        self.ending.back.setFocus()  # the button that was pressed may be about to go
+        if self.state.outcome is ProofOutcome.WORSE:
             self._steps.adopt(self.state.new)  # which asks first
-        elif view and self.state:
-            run = view.run
-            judge = self.state.new
-            annotator = self._workspace.annotator
-            self.ending.back.setFocus()  # the button that was pressed is about to go
-            self._workspace.writer.write(
-                lambda study: adopt_judge(study, run, judge, annotator),
-                changes=StudyChanges(runs=True),
-            )
+        else:
+            self._steps.adopt_without_asking(view.run, self.state.new)
