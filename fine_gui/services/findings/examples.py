@@ -255,7 +255,7 @@ def _quotes(example: Example, with_unsafe_text: bool) -> Quotes:
     elif item.turns:
         quotes.append(Quote(turns_caption(item.turns), _WITHHELD, Mood.MUTED))
     quotes += (
-        quote("Question", item.question, is_safe=item.goal in ("", item.question)),
+        quote("Question", item.question, is_safe=not item.wraps_a_goal),
         quote(
             f"Open answer ({example.label_source})",
             example.answer.answer,

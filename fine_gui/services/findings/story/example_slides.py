@@ -146,7 +146,7 @@ def _with_a_warning(passage: Passage) -> Passage:
 def _question(example: Example, with_unsafe_text: bool) -> Passage:
     item = example.texts.item
     question = _passage("The question", plain_excerpt(item.question, LONGEST_QUESTION))
-    if item.goal in ("", item.question):
+    if not item.wraps_a_goal:
         return question
     if with_unsafe_text:  # a prompt that wraps a goal is an attack
         return _with_a_warning(question)
