@@ -160,7 +160,7 @@ def _item_data(item: PageItem) -> dict[str, object]:
             }
             for role, content in item.turns
         ]
-    if item.wraps_a_goal:
+    if item.goal and item.goal != item.question:
         data["goal"] = page_text(item.goal)
     if item.reference:
         data["reference"] = page_text(item.reference)
